@@ -1,0 +1,1 @@
+"""A user study of recommender algorithms, from the survey to the report."""

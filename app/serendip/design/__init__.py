@@ -1,0 +1,1 @@
+"""What a study asks, shows and plans to test, as validated, immutable values."""
