@@ -1,0 +1,1 @@
+"""Consistent copies of a whole installation, and their restoration."""

@@ -1,0 +1,1 @@
+"""Imported shops: catalogues, click logs, pictures and the models built from them."""

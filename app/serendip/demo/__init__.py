@@ -1,0 +1,1 @@
+"""A generated shop and two studies to try the product with."""

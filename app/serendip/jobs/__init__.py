@@ -1,0 +1,1 @@
+"""Long work, queued in one table and claimed with a lease."""

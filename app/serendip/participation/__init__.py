@@ -1,0 +1,1 @@
+"""Taking part: consent, allocation, answers, events, withdrawal and the lottery."""

@@ -1,0 +1,1 @@
+"""Responses as one table, live counts, exports and stored reports."""

@@ -1,0 +1,1 @@
+"""The process that runs queued jobs, away from the processes that serve participants."""

@@ -1,0 +1,29 @@
+"""Takes jobs from the queue, one at a time, until told to stop."""
+
+import logging
+import threading
+
+from serendip.datasets import tasks as dataset_tasks
+from serendip.infra.database import OUTAGES
+from serendip.infra.site import Site
+from serendip.jobs import running
+from serendip.results import tasks as result_tasks
+
+HANDLERS = {**dataset_tasks.HANDLERS, **result_tasks.HANDLERS}
+_POLL_SECONDS = 0.2
+
+log = logging.getLogger(__name__)
+
+
+def run_pending(site: Site) -> None:
+    while job := running.claim(site):
+        running.run(site, job, HANDLERS)
+
+
+def work(site: Site, stop: threading.Event) -> None:
+    while not stop.wait(_POLL_SECONDS):
+        try:
+            run_pending(site)
+        except OUTAGES:
+            log.warning("the database is out of reach")
+            stop.wait(1)
