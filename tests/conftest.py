@@ -12,6 +12,20 @@ hypothesis.settings.register_profile("quick", max_examples=30, derandomize=True,
 hypothesis.settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="count a skipped test as a failure")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if (
+        session.config.getoption("--fail-on-skip")
+        and reporter
+        and reporter.stats.keys() & {"skipped", "xfailed"}
+    ):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "both_databases: run on Postgres as well as on SQLite")
     # A developer's own settings must never point a test at their real installation.
