@@ -43,6 +43,6 @@ def now() -> datetime:
 
 def all_tables() -> MetaData:
     """The metadata, after every feature has declared its tables."""
-    for feature in ("accounts", "jobs", "datasets", "studies", "participation", "results"):
+    for feature in ("infra", "accounts", "jobs", "datasets", "studies", "participation", "results"):
         import_module(f"serendip.{feature}.tables")
     return metadata

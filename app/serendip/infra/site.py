@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from sqlalchemy import URL
+from sqlalchemy import URL, select
+from sqlalchemy.exc import DBAPIError
 
 from serendip.errors import SerendipError
-from serendip.infra.database import OUTAGES, Database, database_url
+from serendip.infra.database import Database, database_url
 from serendip.infra.settings import Settings, load_settings
 from serendip.infra.signing import Signer, load_secret
+from serendip.infra.tables import installation
 
 SECRET_FILE = "secret"
 SQLITE_FILE = "serendip.sqlite3"
@@ -49,6 +51,27 @@ def open_site(settings: Settings | None = None) -> Site:
     database = open_database(settings)
     try:
         migrate(database)
-    except OUTAGES as error:
-        raise SerendipError(f"The database cannot be opened: {getattr(error, 'orig', error)}") from error
-    return Site(settings, database, Signer(load_secret(settings.data_dir / SECRET_FILE)))
+        return Site(settings, database, _signer_of(database, settings.data_dir / SECRET_FILE))
+    except DBAPIError as error:
+        raise SerendipError(f"The database cannot be opened: {error.orig}") from error
+
+
+def _signer_of(database: Database, secret_file: Path) -> Signer:
+    # With another secret every link would fail, and people who have answered could answer again.
+    query = select(installation.c.secret_fingerprint)
+    with database.read() as connection:
+        expected = connection.scalar(query)
+    if expected is None or secret_file.exists():
+        signer = Signer(load_secret(secret_file))
+        fingerprint = signer.digest("installation", "")
+        if expected is None:
+            with database.write() as connection:
+                row = {"id": 1, "secret_fingerprint": fingerprint}
+                connection.execute(database.upsert(installation).values(row).on_conflict_do_nothing())
+                expected = connection.scalar(query)
+        if fingerprint == expected:
+            return signer
+    raise SerendipError(
+        f"This database belongs to another data folder than {secret_file.parent}. Set SERENDIP_DATA_DIR to "
+        "the folder that holds its secret, models and pictures; all servers must share it."
+    )
