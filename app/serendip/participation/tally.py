@@ -1,0 +1,69 @@
+"""A study's running counts. Its row is also the lock that puts the study's writes in order."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from serendip.infra.site import Site
+from serendip.participation.tables import tallies
+
+_COUNTS = [column for column in tallies.c if column.name != "study_id"]
+_OF_STUDY = tallies.c.study_id == bindparam("study")
+_READ = select(*_COUNTS).where(_OF_STUDY)
+_CHANGE = update(tallies).where(_OF_STUDY)
+_TOUCH = _CHANGE.values(version=tallies.c.version + 1)
+_LOCK = _TOUCH.returning(*_COUNTS)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """`started`, `finished` and the counts by arm are of stored responses, so a withdrawal lowers them."""
+
+    version: int = 0
+    """Rises with every change to the study's responses."""
+    started: int = 0
+    finished: int = 0
+    declined: int = 0
+    withdrawn: int = 0
+    assigned_by_arm: dict[str, int] = field(default_factory=dict)
+    finished_by_arm: dict[str, int] = field(default_factory=dict)
+    places: list[str] = field(default_factory=list)
+    """What is left of the current block. Whoever sees it can foretell the next arm."""
+    surplus: list[str] = field(default_factory=list)
+    """The arm of each person who finished after their place had been given away."""
+    click_feed: bool = False
+    purchase_feed: bool = False
+    lottery_closed: bool = False
+
+
+def read_tally(connection: Connection, study_id: int) -> Tally:
+    row = connection.execute(_READ, {"study": study_id}).first()
+    return Tally(**row._asdict()) if row else Tally()
+
+
+def data_version(connection: Connection, study_id: int) -> int:
+    return read_tally(connection, study_id).version
+
+
+def lock_tally(site: Site, connection: Connection, study_id: int) -> Tally:
+    """Raises the version and keeps other writers of this study waiting. Call it first in a transaction."""
+    row = connection.execute(_LOCK, {"study": study_id}).first()
+    if row is None:
+        connection.execute(site.db.upsert(tallies).on_conflict_do_nothing(), {"study_id": study_id})
+        row = connection.execute(_LOCK, {"study": study_id}).one()
+    return Tally(**row._asdict())
+
+
+def touch_tally(connection: Connection, study_id: int) -> None:
+    """The same for a study that has a response, when the counts are not needed."""
+    connection.execute(_TOUCH, {"study": study_id})
+
+
+def change_tally(connection: Connection, study_id: int, values: Mapping[str, Any]) -> None:
+    connection.execute(_CHANGE, {"study": study_id, **values})
+
+
+def counted(counts: Mapping[str, int], arm: str | None, change: int = 1) -> dict[str, int]:
+    return {**counts, arm: counts.get(arm, 0) + change} if arm else dict(counts)
