@@ -184,6 +184,31 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_studies_dataset_id"), "studies", ["dataset_id"], unique=False)
     op.create_table(
+        "consent_texts",
+        sa.Column("study_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_consent_texts_study_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("study_id", "version", name=op.f("pk_consent_texts")),
+    )
+    op.create_table(
+        "invitation_clicks",
+        sa.Column("study_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("clicks", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_invitation_clicks_study_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("study_id", "code", name=op.f("pk_invitation_clicks")),
+    )
+    op.create_index(
+        op.f("ix_invitation_clicks_expires_at"), "invitation_clicks", ["expires_at"], unique=False
+    )
+    op.create_table(
         "jobs",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -211,6 +236,20 @@ def upgrade() -> None:
     op.create_index(op.f("ix_jobs_state_id"), "jobs", ["state", "id"], unique=False)
     op.create_index(op.f("ix_jobs_study_id"), "jobs", ["study_id"], unique=False)
     op.create_table(
+        "lottery_draws",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("study_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("entrants", sa.Integer(), nullable=False),
+        sa.Column("winners", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_lottery_draws_study_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lottery_draws")),
+    )
+    op.create_index(op.f("ix_lottery_draws_study_id"), "lottery_draws", ["study_id"], unique=False)
+    op.create_table(
         "members",
         sa.Column("study_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -224,3 +263,113 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("study_id", "account_id", name=op.f("pk_members")),
     )
     op.create_index(op.f("ix_members_account_id"), "members", ["account_id"], unique=False)
+    op.create_table(
+        "participants",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("study_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("entry", sa.Text(), nullable=False),
+        sa.Column("external_id", sa.Text(), nullable=True),
+        sa.Column("panel_study", sa.Text(), nullable=True),
+        sa.Column("proof", sa.Text(), nullable=True),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("consent_version", sa.Text(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column("draft", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("clicks", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("picks", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("history_source", sa.Text(), nullable=True),
+        sa.Column("history_size", sa.Integer(), nullable=True),
+        sa.Column("arm", sa.Text(), nullable=True),
+        sa.Column("holds_place", sa.Boolean(), nullable=True),
+        sa.Column("item_ids", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("item_names", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("model", sa.Text(), nullable=True),
+        sa.Column("fallback", sa.Text(), nullable=True),
+        sa.Column("measures", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("answers", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("seconds", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("orders", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("opened_item", sa.Boolean(), nullable=True),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("step_since", sa.DateTime(), nullable=False),
+        sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_participants_study_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_participants")),
+        sa.UniqueConstraint("code", name=op.f("uq_participants_code")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "ix_participants_holding_a_place",
+        "participants",
+        ["study_id", "step_since"],
+        unique=False,
+        sqlite_where=sa.text("holds_place"),
+        postgresql_where=sa.text("holds_place"),
+    )
+    op.create_index(
+        op.f("ix_participants_study_id_external_id_entry"),
+        "participants",
+        ["study_id", "external_id", "entry"],
+        unique=True,
+    )
+    op.create_index(op.f("ix_participants_study_id_id"), "participants", ["study_id", "id"], unique=False)
+    op.create_table(
+        "spent_codes",
+        sa.Column("study_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_spent_codes_study_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("study_id", "code", name=op.f("pk_spent_codes")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "tallies",
+        sa.Column("study_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("version", sa.BigInteger(), nullable=False),
+        sa.Column("started", sa.Integer(), nullable=False),
+        sa.Column("finished", sa.Integer(), nullable=False),
+        sa.Column("declined", sa.Integer(), nullable=False),
+        sa.Column("withdrawn", sa.Integer(), nullable=False),
+        sa.Column("assigned_by_arm", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("finished_by_arm", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("places", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("surplus", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("click_feed", sa.Boolean(), nullable=False),
+        sa.Column("purchase_feed", sa.Boolean(), nullable=False),
+        sa.Column("lottery_closed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_tallies_study_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("study_id", name=op.f("pk_tallies")),
+    )
+    op.create_table(
+        "events",
+        sa.Column("participant_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participants.id"], name=op.f("fk_events_participant_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("participant_id", "kind", "item_id", "at", name=op.f("pk_events")),
+    )
+    op.create_table(
+        "lottery_entries",
+        sa.Column("study_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("ticket", sa.Text(), nullable=False),
+        sa.Column("contact", sa.Text(), nullable=False),
+        sa.Column("draw_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["draw_id"], ["lottery_draws.id"], name=op.f("fk_lottery_entries_draw_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_lottery_entries_study_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("study_id", "ticket", name=op.f("pk_lottery_entries")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(op.f("ix_lottery_entries_draw_id"), "lottery_entries", ["draw_id"], unique=False)
