@@ -1,0 +1,1 @@
+"""One module for each algorithm, behind the interface in `base`."""

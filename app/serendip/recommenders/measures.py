@@ -1,0 +1,95 @@
+"""Offline measures of a recommendation. Each is named after the perception that it stands for."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from math import log1p
+
+import numpy as np
+
+from serendip.design.paper import COEFFICIENTS
+from serendip.recommenders.kernels import Array, kernel
+from serendip.recommenders.log import DAY, Log
+from serendip.recommenders.model import History, Model
+
+MEASURES = ("relevance", "novelty", "unexpectedness", "timeliness", "serendipity")
+_WEIGHTS = np.array([COEFFICIENTS["serendipity"][name] for name in MEASURES[:-1]])
+_CLICKERS_LOOKED_AT = 32
+_WEEK = 7 * DAY
+_REFERENCE_PAIRS = 400
+
+
+class Measures:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def of(self, history: History, items: Sequence[int]) -> dict[str, float]:
+        """The means over the items. Nothing is measured without items."""
+        if not items:
+            return {}
+        parts = sum(self._parts(history, item) for item in items) / np.float64(len(items))
+        mean, spread = self._reference
+        serendipity = float(_WEIGHTS @ ((parts - mean) / spread))
+        return dict(zip(MEASURES, (*parts.tolist(), serendipity), strict=True))
+
+    def _parts(self, history: History, item: int) -> Array:
+        model = self._model
+        recency = model.zeros("item_totals", len(model.items))
+        relevance, timeliness = _co_clicking(
+            model.log, history.user, history.items, history.times, item, recency
+        )
+        novelty = 1 - log1p(model.clickers[item]) / log1p(len(model.users))
+        familiar = _familiarity(model.log.category, model.record["categories"], history.items, item)
+        familiar += _familiarity(model.arrays["domain"], model.record["domains"], history.items, item)
+        return np.array([relevance, novelty, 1 - familiar / 2, timeliness])
+
+    @cached_property
+    def _reference(self) -> tuple[Array, Array]:
+        """The paper's coefficients are standardised, so the parts are too: against giving random users
+        the item of a random click."""
+        model, generator = self._model, np.random.default_rng(self._model.settings.seed)
+        users = generator.integers(len(model.users), size=_REFERENCE_PAIRS).tolist()
+        items = generator.choice(model.log.user_items, _REFERENCE_PAIRS).tolist()
+        histories = [model.history(model.users[user]) for user in users]
+        parts = np.array([self._parts(*pair) for pair in zip(histories, items, strict=True)])
+        return parts.mean(axis=0), np.maximum(parts.std(axis=0), 0.01)
+
+
+@kernel
+def _familiarity(group: Array, groups: int, history: Array, item: int) -> float:
+    """The history's items in this item's group, as a share of those in its favourite group."""
+    counts, most = np.zeros(groups, np.int32), 1
+    for clicked in history:
+        counts[group[clicked]] += 1
+        most = max(most, counts[group[clicked]])
+    return float(counts[group[item]] / most)
+
+
+@kernel
+def _co_clicking(
+    log: Log, oneself: int, history: Array, times: Array, item: int, recency: Array
+) -> tuple[float, float]:
+    """Relevance and timeliness, from evenly spaced clickers of the item."""
+    for k in range(len(history)):
+        recency[history[k]] = 1 / (1 + (times[-1] - times[k]) / _WEEK)
+    recency[item] = 0
+    first, clickers = log.item_start[item], log.item_start[item + 1] - log.item_start[item]
+    sampled = min(clickers, _CLICKERS_LOOKED_AT)
+    relevance, timeliness, others, related = 0.0, 0.0, 0, 0
+    for step in range(sampled):
+        click = first + step * clickers // sampled
+        user, time = log.item_users[click], log.item_times[click]
+        if user == oneself:
+            continue
+        low, high = log.user_start[user], log.user_start[user + 1]
+        shared, closest = 0, 0.0
+        for k in range(np.uint64(low), np.uint64(high)):
+            recent = recency[log.user_items[k]]
+            shared += recent > 0
+            closest = max(closest, recent / (1 + abs(log.user_times[k] - time) / _WEEK))
+        relevance += shared / np.sqrt(max(len(history), 1) * (high - low))
+        timeliness += closest
+        others += 1
+        related += shared > 0
+    for clicked in history:
+        recency[clicked] = 0
+    return relevance / max(others, 1), timeliness / max(related, 1)
