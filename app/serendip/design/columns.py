@@ -25,6 +25,7 @@ RECORD_COLUMNS = {
     "finished": Column("flag", "Answered the last page"),
     "last_step": Column("text", "The step at which the person stands or stopped"),
     "entry": Column("text", "How the person came in: open, invitation or panel"),
+    "panel_study": Column("text", "The panel's id of the study or batch"),
     "history_source": Column("text", "Where the person's history came from: log, invitation or picks"),
     "history_size": Column("number", "Items in that history"),
     "language": Column("text", "The language of the survey"),
