@@ -32,5 +32,10 @@ class Actor:
         if self.only_study_id is not None:
             raise ForbiddenError("This token is limited to one study.")
 
+    def require_admin(self) -> None:
+        self.require_beyond_study("accounts")
+        if not self.is_admin:
+            raise ForbiddenError("Only an administrator can do this.")
+
 
 OPERATOR = Actor("command line", is_admin=True)

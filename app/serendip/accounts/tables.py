@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Table, Text
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text
 
 from serendip.infra.schema import Id, UtcTime, metadata
 
@@ -13,6 +13,31 @@ accounts = Table(
     sqlite_autoincrement=True,
 )
 
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("secret_hash", Text, primary_key=True),
+    Column("account_id", ForeignKey("accounts.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("created_at", UtcTime, nullable=False),
+    Column("seen_at", UtcTime, nullable=False),
+)
+
+password_links = Table(
+    "password_links",
+    metadata,
+    Column("account_id", ForeignKey("accounts.id", ondelete="CASCADE"), primary_key=True),
+    Column("secret_hash", Text, nullable=False, unique=True),
+    Column("expires_at", UtcTime, nullable=False),
+)
+
+sign_in_attempts = Table(
+    "sign_in_attempts",
+    metadata,
+    Column("key", Text, primary_key=True),  # a keyed digest, never an address or an email
+    Column("attempts", Integer, nullable=False),
+    Column("expires_at", UtcTime, nullable=False, index=True),
+)
+
 tokens = Table(
     "tokens",
     metadata,
@@ -23,6 +48,7 @@ tokens = Table(
     Column("scopes", JSON, nullable=False),
     Column("study_id", Id),
     Column("created_at", UtcTime, nullable=False),
+    Column("used_at", UtcTime),
     Column("revoked_at", UtcTime),
     sqlite_autoincrement=True,
 )

@@ -1,0 +1,77 @@
+"""The guided path from an empty installation to a launched study."""
+
+from dataclasses import dataclass, replace
+
+from serendip.infra.site import Site
+from serendip.studies.readiness import latest_check
+from serendip.studies.study import Study
+from serendip.web.admin.filters import count
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    text: str
+    action: str = ""
+    href: str = ""
+    done: bool = False
+    is_next: bool = False
+
+
+def first_steps(has_dataset: bool) -> list[Step]:
+    return _mark_next(
+        Step(
+            "Bring your data",
+            "Upload a catalogue and a click log. You see a preview before anything is stored.",
+            "Add a dataset",
+            "/admin/datasets/new",
+            done=has_dataset,
+        ),
+        Step(
+            "Design the study",
+            "Start from the published study, then choose your arms and questions.",
+            "Create a study",
+            "/admin/studies/new" if has_dataset else "",
+        ),
+        Step("Check and launch", "See what each arm would recommend, then share a link or a QR code."),
+    )
+
+
+def next_steps(site: Site, study: Study) -> list[Step]:
+    """For a draft. Its design is valid from the start, so only the check and the launch are owed."""
+    home, design = f"/admin/studies/{study.slug}", study.design
+    check = latest_check(site, study)
+    checked = bool(check and check.result and check.result["revision"] == study.revision)
+    arms = ", ".join(design.arm_label(arm.name) for arm in design.arms)
+    questions = f"{count(len(design.questions), 'question')} on {count(len(design.pages), 'page')}."
+    return _mark_next(
+        Step("Choose the arms", f"{arms}.", "Review arms", f"{home}/design/arms", checked),
+        Step("Edit the questionnaire", questions, "Review questions", f"{home}/design/questions", checked),
+        Step(
+            "Write the consent text",
+            "Say who runs the study and how to reach you.",
+            "Review consent",
+            f"{home}/design/consent",
+            checked,
+        ),
+        Step(
+            "Try it yourself",
+            "Take the survey as any user in any arm.",
+            "Preview",
+            f"{home}/preview",
+            checked,
+        ),
+        Step(
+            "Run the pre-launch check",
+            "Coverage, overlap between arms, and the sample size you need.",
+            "Open the check",
+            f"{home}/launch",
+            checked,
+        ),
+        Step("Launch", "Freezes the design and gives you the link.", "Go to launch", f"{home}/launch#launch"),
+    )
+
+
+def _mark_next(*steps: Step) -> list[Step]:
+    upcoming = next(step for step in steps if not step.done)
+    return [replace(step, is_next=step is upcoming) for step in steps]

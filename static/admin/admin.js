@@ -1,0 +1,123 @@
+// Comforts for the dashboard. Every page also works without them.
+"use strict";
+
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+
+// The response, or null if the server is away. Such requests do not count as the user's activity.
+async function ask(url, options = {}) {
+  const response = await fetch(url, { ...options, headers: { "x-background": "1" } }).catch(() => null);
+  if (response?.status === 401 && !options.method) location.reload();
+  return response?.ok ? response : null;
+}
+
+async function followJob(box) {
+  for (;;) {
+    await pause(0.5);
+    const job = await (await ask(box.dataset.job))?.json();
+    if (!job) await pause(3);
+    else if (job.state === "done" && box.dataset.then) return location.assign(box.dataset.then);
+    else if (job.state === "done" || job.state === "failed") return location.reload();
+    else {
+      box.querySelector("progress").value = job.progress;
+      const step = box.querySelector("[role=status]");
+      if (step.textContent !== job.step) step.textContent = job.step;
+    }
+  }
+}
+
+async function keepFresh(box) {
+  for (;;) {
+    await pause(Number(box.dataset.seconds ?? 10));
+    if (document.hidden || box.contains(document.activeElement)) continue;
+    const html = await (await ask(box.dataset.refresh))?.text();
+    if (html) box.innerHTML = html;
+  }
+}
+
+function checkWhileTyping(field) {
+  let latest = 0;
+  field.addEventListener("input", async () => {
+    const turn = ++latest;
+    await pause(0.3);
+    if (turn !== latest) return;
+    const body = new URLSearchParams({ csrf: field.form.elements.csrf.value, text: field.value });
+    const html = await (await ask(field.dataset.check, { method: "POST", body }))?.text();
+    if (html && turn === latest) document.getElementById(`${field.id}-check`).innerHTML = html;
+  });
+}
+
+// data-when="name=a b" shows an element only while the form's field has one of these values.
+function showWhatApplies() {
+  for (const box of all("[data-when]")) {
+    const [name, values] = box.dataset.when.split("=");
+    const field = box.closest("form").elements[name];
+    box.hidden = !values.split(" ").includes(field.value);
+  }
+}
+
+function offerToReveal(field) {
+  const button = Object.assign(document.createElement("button"), {
+    type: "button", className: "quiet small reveal", textContent: "Show password",
+  });
+  button.addEventListener("click", () => {
+    field.type = field.type === "password" ? "text" : "password";
+    button.textContent = field.type === "password" ? "Show password" : "Hide password";
+  });
+  field.parentElement.append(button);
+}
+
+async function copy(button) {
+  const field = document.getElementById(button.dataset.copy);
+  field.select();
+  if (!navigator.clipboard) return; // plain HTTP has none; the text is selected for copying by hand
+  await navigator.clipboard.writeText(field.value);
+  button.textContent = "Copied";
+  await pause(2);
+  button.textContent = "Copy";
+}
+
+// A browser gives no progress for a form's upload, so say at least that it is under way.
+function showUploading(form) {
+  if (form.querySelector(".uploading")) return;
+  const note = Object.assign(document.createElement("p"), {
+    className: "notice info uploading", role: "status", textContent: "Uploading. Keep this page open.",
+  });
+  form.append(note);
+}
+
+let unsaved = false;
+let lastActive = Date.now();
+
+document.addEventListener("input", (event) => {
+  unsaved ||= Boolean(event.target.closest("[data-guard]"));
+  if (Date.now() - lastActive > 120_000 && document.body.matches(".signed-in")) {
+    lastActive = Date.now();
+    fetch("/admin/active").catch(() => null);
+  }
+});
+document.addEventListener("change", showWhatApplies);
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.dataset.confirm && !confirm(form.dataset.confirm)) return event.preventDefault();
+  if (form.matches("[data-guard]")) unsaved = false;
+  if (all("[type=file]", form).some((field) => field.files.length)) showUploading(form);
+});
+document.addEventListener("click", (event) => {
+  if (event.target.dataset.copy) copy(event.target);
+  for (const menu of all(".menu[open]")) menu.open = menu.contains(event.target);
+});
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") for (const menu of all(".menu[open]")) menu.open = false;
+});
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+
+all("[data-job]").forEach(followJob);
+all("[data-refresh]").forEach(keepFresh);
+all("[data-check]").forEach(checkWhileTyping);
+all("[autocomplete=new-password]").forEach(offerToReveal);
+for (const link of all(":is(.tabs, .sidenav) [aria-current]")) {
+  link.parentElement.scrollLeft = link.offsetLeft - (link.parentElement.clientWidth - link.clientWidth) / 2;
+}
+for (const field of all("details [aria-invalid]")) field.closest("details").open = true;
+showWhatApplies();
