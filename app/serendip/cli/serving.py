@@ -49,7 +49,10 @@ def run_server(
 
 
 def _ways_in(site: Site) -> dict[str, str]:
-    return {"Dashboard": "/admin"}
+    from serendip.accounts.setup import setup_path
+
+    path = setup_path(site)
+    return {"Create the first account (this link works once)": path} if path else {"Dashboard": "/admin"}
 
 
 def _require_free(host: str, port: int) -> None:

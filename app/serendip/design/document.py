@@ -3,6 +3,7 @@
 import hashlib
 import json
 import tomllib
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -41,6 +42,16 @@ def design_from_toml(text: str) -> StudyDesign:
         raise SerendipError(f"The design is not valid TOML: {error}.") from error
     except RecursionError as error:
         raise SerendipError("The design is nested too deeply.") from error
+
+
+def read_design(path: Path) -> StudyDesign:
+    try:
+        with path.open(encoding="utf-8") as file:
+            return design_from_toml(file.read(MAX_DESIGN_CHARACTERS + 1))
+    except UnicodeDecodeError as error:
+        raise SerendipError(
+            f"{path.name} is not UTF-8 text, which TOML requires. Save it as UTF-8."
+        ) from error
 
 
 def design_to_toml(design: StudyDesign) -> str:

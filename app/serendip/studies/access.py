@@ -8,6 +8,7 @@ from serendip.accounts.actor import Actor, Scope
 from serendip.errors import ForbiddenError, NotFoundError
 from serendip.infra.site import Site
 from serendip.jobs.queue import Job, get_job
+from serendip.studies.readiness import CHECK
 from serendip.studies.study import SUMMARY, Study, load_study, no_such_study, study_from_row
 from serendip.studies.tables import members, studies
 
@@ -81,9 +82,13 @@ def find_job(site: Site, actor: Actor, job_id: int) -> Job:
     """A study's job is its team's; any other is its starter's."""
     job = get_job(site, job_id)
     if job.study_id is not None:
-        allowed = role_in(site, actor, job.study_id) is not None
+        role = role_in(site, actor, job.study_id)
+        # A pre-launch check quotes users of the shop's log, whom a read-only member does not see.
+        allowed = role is not None and (role != "viewer" or job.kind != CHECK)
     else:
         allowed = actor.only_study_id is None and (actor.is_admin or job.account_id == actor.account_id)
     if not allowed:
         raise NotFoundError(f"There is no job {job_id}.")
+    if "write" not in actor.scopes:
+        actor.require("read")
     return job

@@ -2,15 +2,19 @@
 
 import logging
 import threading
+import time
 
 from serendip.datasets import tasks as dataset_tasks
+from serendip.datasets.tidying import tidy
 from serendip.infra.database import OUTAGES
 from serendip.infra.site import Site
 from serendip.jobs import running
 from serendip.results import tasks as result_tasks
+from serendip.studies import readiness
 
-HANDLERS = {**dataset_tasks.HANDLERS, **result_tasks.HANDLERS}
+HANDLERS = {**dataset_tasks.HANDLERS, **readiness.HANDLERS, **result_tasks.HANDLERS}
 _POLL_SECONDS = 0.2
+_TIDY_SECONDS = 3600
 
 log = logging.getLogger(__name__)
 
@@ -21,9 +25,13 @@ def run_pending(site: Site) -> None:
 
 
 def work(site: Site, stop: threading.Event) -> None:
+    next_tidy = time.monotonic() + 60
     while not stop.wait(_POLL_SECONDS):
         try:
             run_pending(site)
+            if time.monotonic() > next_tidy:
+                next_tidy = time.monotonic() + _TIDY_SECONDS
+                tidy(site)
         except OUTAGES:
             log.warning("the database is out of reach")
             stop.wait(1)
