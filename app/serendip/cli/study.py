@@ -75,9 +75,7 @@ def check(slug: Slug) -> None:
     arms, label = result["arms"], study.design.arm_label
     print(f"Every arm can serve {arms['eligible']:.0%} of {arms['users']} sampled users.")
     for arm in arms["arms"]:
-        print(
-            f"{label(arm['name'])}: serves {arm['coverage']:.0%}, with {arm['distinct_items']} different items"
-        )
+        print(f"{label(arm['name'])}: serves {arm['coverage']:.0%}, {arm['distinct_items']} different items")
     for pair in arms["agreement"]:
         if pair["share"] is not None:
             print(f"{' and '.join(map(label, pair['arms']))} agree for {pair['share']:.0%}")

@@ -37,7 +37,8 @@ def write_plan(site: Site, study: Study, design: StudyDesign, model: ModelRow, l
     sections = [
         f"# Study plan: {study.slug}",
         *(["**The responses of this study are simulated.**"] if study.simulated else []),
-        f"Frozen on {launched_at:%Y-%m-%d at %H:%M:%S} UTC, before any response, by Serendip {version('serendip')}.",
+        f"Frozen on {launched_at:%Y-%m-%d at %H:%M:%S} UTC, before any response, "
+        f"by Serendip {version('serendip')}.",
         _section("Sample", _sample(study)),
         _section("Experiment", _experiment(site, study, design, model)),
         _section("Analysis", _analysis(design)),

@@ -6,8 +6,9 @@ from sqlalchemy import Connection, delete, insert, select
 
 from serendip.accounts import audit
 from serendip.accounts.actor import Actor
+from serendip.accounts.people import find_account
 from serendip.accounts.tables import accounts
-from serendip.errors import ConflictError, NotFoundError
+from serendip.errors import ConflictError
 from serendip.infra.site import Site
 from serendip.studies.access import Role
 from serendip.studies.study import Study
@@ -26,17 +27,12 @@ def list_members(site: Site, study: Study) -> list[Member]:
 
 
 def set_member(site: Site, actor: Actor, study: Study, email: str, role: Role) -> Member:
-    email = email.strip().lower()
+    account = find_account(site, email)
     with site.db.write() as connection:
-        account_id = email.isprintable() and connection.scalar(
-            select(accounts.c.id).where(accounts.c.email == email)
-        )
-        if not account_id:
-            raise NotFoundError(f"There is no account for {email}. An administrator can add one.")
-        _take_out(connection, study, account_id, needs_other_owner=role != "owner")
-        connection.execute(insert(members).values(study_id=study.id, account_id=account_id, role=role))
-        audit.record(connection, actor, "team.set", f"{email} as {role}", study.id)
-    return Member(account_id, email, role)
+        _take_out(connection, study, account.id, needs_other_owner=role != "owner")
+        connection.execute(insert(members).values(study_id=study.id, account_id=account.id, role=role))
+        audit.record(connection, actor, "team.set", f"{account.email} as {role}", study.id)
+    return Member(account.id, account.email, role)
 
 
 def remove_member(site: Site, actor: Actor, study: Study, account_id: int) -> None:

@@ -1,4 +1,4 @@
-"""The API's reference page at /api/docs, drawn from its OpenAPI description with no script or outside file."""
+"""The reference page at /api/docs, drawn from the OpenAPI description with no script or outside file."""
 
 import json
 from dataclasses import dataclass
