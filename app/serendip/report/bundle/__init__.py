@@ -1,0 +1,1 @@
+"""The replication bundle: what may be published beside a paper."""

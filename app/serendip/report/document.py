@@ -1,0 +1,120 @@
+"""The one document that every format is written from. All of its text is styled text (`text.py`)."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from serendip.report.apa import Numeral
+from serendip.report.figures.canvas import Drawing
+from serendip.report.text import Span, spans, unstyled
+
+SIMULATED = "Simulated data: a program made these responses. They say nothing about real people."
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 2
+    appendix: str = ""
+    """The letter of the appendix that this heading opens."""
+
+    @property
+    def title(self) -> str:
+        return f"Appendix {self.appendix}: {self.text}" if self.appendix else self.text
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    role: Literal["body", "reference"] = "body"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    """A row of one cell heads the rows below it."""
+    note: str = ""
+    spanners: Sequence[tuple[str, int]] = ()
+    """Headings above the header, each with its number of columns."""
+
+    @cached_property
+    def data_rows(self) -> list[Sequence[str]]:
+        return [row for row in self.rows if len(row) > 1]
+
+    @cached_property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds numbers alone."""
+        return [
+            all(isinstance(row[column], Numeral) or not row[column] for row in self.data_rows)
+            for column in range(len(self.header))
+        ]
+
+    @property
+    def grouped(self) -> bool:
+        return len(self.data_rows) < len(self.rows)
+
+
+@dataclass(frozen=True)
+class Figure:
+    key: str
+    title: str
+    drawing: Drawing
+    note: str = ""
+
+
+Block = Heading | Paragraph | Bullets | Code | Table | Figure
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    simulated: bool
+    blocks: Sequence[Block]
+
+    @property
+    def warning(self) -> str:
+        return SIMULATED if self.simulated else ""
+
+    @cached_property
+    def exhibits(self) -> dict[str, Table | Figure]:
+        return {block.key: block for block in self.blocks if isinstance(block, Table | Figure)}
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Each exhibit's key to its label: "Table 1" in the main text, "Table B1" in an appendix."""
+        labels, appendix = {}, ""
+        so_far: Counter[str] = Counter()
+        for block in self.blocks:
+            if isinstance(block, Heading) and block.appendix:
+                appendix = block.appendix
+            elif isinstance(block, Table | Figure):
+                series = f"{type(block).__name__} {appendix}"
+                so_far[series] += 1
+                labels[block.key] = f"{series}{so_far[series]}"
+        return labels
+
+    def spans(self, text: str) -> Iterator[Span]:
+        for span in spans(text):
+            if span.style == "reference" and span.text in self.labels:
+                yield Span(self.labels[span.text].replace(" ", "\u00a0"), "reference", span.text)
+            else:
+                yield span
+
+    def plain(self, text: str) -> str:
+        return unstyled(self.spans(text))

@@ -1,0 +1,200 @@
+"""The planned results in plain sentences. Each claim is chosen by a test, and a null result says so."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from serendip.report.apa import bounded, ci_is, equals, number, p_is, percent, significant
+from serendip.report.sections.pairs import leader, oriented
+from serendip.report.study import Study
+from serendip.report.text import bold, capital, counted, listing, sentences, was
+from serendip.stats.results.arms import RankTest
+from serendip.stats.results.models import Interaction, Model
+
+
+def main_findings(study: Study) -> list[str]:
+    found = [*_algorithms(study), *_drivers(study), *_moderation(study), *_replication(study)]
+    sample = study.analysis["sample"]
+    return found or [
+        f"{bold('There are no findings yet.')} Of {counted(sample['received'], 'response')} received, "
+        f"{sample['analysed']:,} could be used, and none of the planned tests could be run on them."
+    ]
+
+
+def focus(study: Study, available: list[str]) -> list[str]:
+    """The variables that the study is about: its mediator and outcome, or else the last two."""
+    planned = [name for name in (study.plan.mediator, study.plan.outcome) if name and name in available]
+    return list(dict.fromkeys(planned)) or available[-2:]
+
+
+def _algorithms(study: Study) -> Iterator[str]:
+    tests = study.analysis.get("comparison")
+    if not tests:
+        return
+    main = focus(study, list(tests))
+    if not any(significant(test["p"]) for test in tests.values()):
+        gaps = " ".join(_widest_gap(study, variable, tests[variable]) for variable in main)
+        yield (
+            f"{bold('No algorithm was rated reliably higher than another')} on any of the "
+            f"{counted(len(tests), 'perception')} compared. {gaps}"
+        )
+        return
+    for variable in main:
+        yield _winner(study, variable, tests[variable])
+    if others := {variable: test for variable, test in tests.items() if variable not in main}:
+        yield _other_perceptions(study, others)
+
+
+def _winner(study: Study, variable: str, test: RankTest) -> str:
+    name, best = study.name(variable), leader(test)
+    if not significant(test["p"]):
+        claim = bold(f"There was no evidence that the algorithms differ in {name}")
+        return f"{claim} ({p_is(test['p'])}). {_widest_gap(study, variable, test)}"
+    beaten = test["outperforms"].get(best, [])
+    level = [arm for arm in test["mean_ranks"] if arm != best and arm not in beaten]
+    if not beaten:
+        claim = bold(f"The algorithms differed in {name}") + f" ({p_is(test['p'])}), with no clear winner."
+        return sentences(claim, _widest_gap(study, variable, test), _fragile(test))
+    gaps = listing(
+        f"{study.arm(arm)} by {number(pair.points)} points ({ci_is(pair.points_ci)})"
+        for arm in study.in_order(beaten)
+        for pair in [oriented(test, best, arm)]
+    )
+    return sentences(
+        bold(f"{study.arm(best)} was rated highest in {name}")
+        + f" ({equals('M', number(test['groups'][best]['mean']))}). It led {gaps}.",
+        f"It was not reliably ahead of {study.arms(level)}." if level else "",
+        _fragile(test),
+    )
+
+
+def _fragile(test: RankTest) -> str:
+    if significant(test["p_holm"]):
+        return ""
+    return "This may be chance: it does not survive a correction for testing several perceptions."
+
+
+def _widest_gap(study: Study, variable: str, test: RankTest) -> str:
+    means = {arm: group["mean"] for arm, group in test["groups"].items()}
+    order = sorted(means, key=means.__getitem__)
+    pair = oriented(test, order[-1], order[0])
+    return (
+        f"The widest gap in {study.name(variable)}, {study.arm(order[-1])} over {study.arm(order[0])}, was "
+        f"{number(pair.points)} points ({ci_is(pair.points_ci)}, unadjusted)."
+    )
+
+
+def _other_perceptions(study: Study, tests: dict[str, RankTest]) -> str:
+    won: dict[str, list[str]] = defaultdict(list)
+    unclear, level, fragile = [], [], []
+    for variable, test in tests.items():
+        best = leader(test)
+        if not significant(test["p"]):
+            level.append(variable)
+        elif not significant(test["p_holm"]):
+            fragile.append(variable)
+        elif len(test["outperforms"].get(best, [])) == len(test["mean_ranks"]) - 1:
+            won[best].append(variable)
+        else:
+            unclear.append(variable)
+    return sentences(
+        bold("Other perceptions."),
+        *(
+            f"{study.arm(arm)} was above every other algorithm in {study.names(names)}."
+            for arm, names in won.items()
+        ),
+        f"The algorithms differed in {study.names(unclear)}, without one above all others."
+        if unclear
+        else "",
+        f"A difference in {study.names(fragile)} does not survive a correction for multiple tests."
+        if fragile
+        else "",
+        f"There was no evidence of a difference in {study.names(level, 'or')}." if level else "",
+    )
+
+
+def _drivers(study: Study) -> Iterator[str]:
+    if model := study.analysis.get("path_model"):
+        for outcome in focus(study, outcomes(model)):
+            yield drivers_of(study, model, outcome)
+
+
+def outcomes(model: Model) -> list[str]:
+    return list(dict.fromkeys(path["effect"] for path in model["paths"].values()))
+
+
+def drivers_of(study: Study, model: Model, outcome: str) -> str:
+    paths = [path for path in model["paths"].values() if path["effect"] == outcome and path["p"] is not None]
+    paths.sort(key=lambda path: -abs(path["standardized"]))
+    real = [path for path in paths if significant(path["p"])]
+    null = [path["cause"] for path in paths if path not in real]
+    explained = f"The model explains {percent(model['r2'].get(outcome), 0)} of its variance."
+    if not real:
+        return f"{bold(f'No predictor was reliably related to {study.name(outcome)}.')} {explained}"
+    first, *others = real
+    directions = [
+        f"{verb} with "
+        + listing(
+            f"{study.name(path['cause'])} ({equals('β', bounded(path['standardized']))})" for path in group
+        )
+        for verb, rising in (("rose", True), ("fell", False))
+        if (group := [path for path in others if (path["standardized"] > 0) == rising])
+    ]
+    verb = "rose" if first["standardized"] > 0 else "fell"
+    return sentences(
+        bold(
+            f"{capital(study.name(outcome))} {verb}{' most' if others else ''} with "
+            f"{study.name(first['cause'])}"
+        )
+        + f" ({equals('β', bounded(first['standardized']))}, {ci_is(first['standardized_ci'], unit=True)}).",
+        f"It also {', and '.join(directions)}." if directions else "",
+        f"There was no evidence of a direct path from {study.names(null, 'or')}." if null else "",
+        explained,
+    )
+
+
+def _moderation(study: Study) -> Iterator[str]:
+    moderation = study.analysis.get("moderation")
+    if not moderation or not (planned := list(moderation["interactions"].values())):
+        return
+    moderator, tested = study.moderator, counted(len(planned), "path")
+    real = [term for term in planned if significant(term["p"])]
+    if real:
+        claim = bold(f"{capital(moderator)} moderated {len(real)} of the {tested} tested.")
+        claim += f" With higher {moderator}, {listing(_shift(study, term) for term in real)}."
+        if max(abs(term["estimate"]) for term in real) < 0.1:
+            claim += f" {'These interactions are' if len(real) > 1 else 'The interaction is'} small."
+    else:
+        low, high = min(term["ci"][0] for term in planned), max(term["ci"][1] for term in planned)
+        claim = bold(f"There was no evidence that {moderator} moderates the {tested} tested.")
+        claim += f" The intervals allow interactions from {bounded(low)} to {bounded(high)}."
+    yield sentences(claim, algorithm_by_moderator(study))
+
+
+def _shift(study: Study, term: Interaction) -> str:
+    low, *_, high = (slope["slope"] for slope in term["simple_slopes"])
+    change = "stronger" if abs(high) > abs(low) else "weaker"
+    if low * high < 0:
+        change = "more positive" if high > low else "more negative"
+    link = f"the path from {study.name(term['cause'])} to {study.name(term['effect'])}"
+    return f"{link} was {change} ({equals('β', bounded(term['estimate']))}, {p_is(term['p'])})"
+
+
+def algorithm_by_moderator(study: Study) -> str:
+    tests = study.analysis.get("arm_by_moderator")
+    if not tests:
+        return ""
+    if varying := [variable for variable, test in tests.items() if significant(test["p_holm"])]:
+        return f"The differences between algorithms in {study.names(varying)} depended on {study.moderator}."
+    return f"There was no evidence that the differences between algorithms depend on {study.moderator}."
+
+
+def _replication(study: Study) -> Iterator[str]:
+    replication = study.analysis.get("replication")
+    if not replication or not (paths := replication["paths"].values()):
+        return
+    same, close = sum(path["replicated"] for path in paths), sum(path["paper_in_ci"] for path in paths)
+    yield (
+        f"{bold('Against Chen et al. (2019),')} {same} of the {counted(len(paths), 'path')} in common "
+        f"{was(same)} significant with the same sign, and the published value lay within the 95% interval "
+        f"for {close}."
+    )

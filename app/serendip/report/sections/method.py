@@ -1,0 +1,186 @@
+"""The method, written from the design and from what happened."""
+
+from collections.abc import Iterator
+from datetime import UTC
+
+from serendip.report.apa import count, number
+from serendip.report.document import Bullets, Heading, Paragraph
+from serendip.report.record import versions
+from serendip.report.sections.algorithms import algorithms
+from serendip.report.study import Blocks, Study
+from serendip.report.text import counted, italic, listing, sentences
+
+_SOFTWARE = {"python": "Python", "numpy": "NumPy", "scipy": "SciPy", "pandas": "pandas", "semopy": "semopy"}
+_CARD = {"image": "picture"}
+
+
+def design(study: Study) -> Blocks:
+    yield Heading("Design and procedure")
+    if not study.run_here:
+        yield Paragraph(sentences(*_elsewhere(study), *study.facts.notes))
+        return
+    yield Paragraph(sentences(*_procedure(study), *study.facts.notes))
+    yield Paragraph(sentences(*_allocation(study)))
+    yield Heading("Algorithms")
+    yield from algorithms(study)
+
+
+def analysis(study: Study) -> Blocks:
+    yield Heading("Analysis")
+    for paragraph in (_comparing(study), _modelling(study), _moderating(study)):
+        if text := sentences(*paragraph):
+            yield Paragraph(text)
+    found = versions(study.analysis)
+    libraries = listing(f"{name} {found[key]}" for key, name in _SOFTWARE.items() if key in found)
+    yield Paragraph(
+        "Tests were two-sided at the 5% level, and intervals are at 95% unless stated. The numbers were "
+        f"computed by Serendip {found['serendip']} with {libraries}, and the random seed {study.plan.seed}."
+    )
+
+
+def provenance(study: Study) -> Blocks:
+    facts = study.facts
+    marks = {
+        "plan": facts.plan_hash,
+        "data": facts.data_version,
+        "recommender model": facts.model.get("hash"),
+    }
+    record = listing(f"{mark[:16]} for the {name}" for name, mark in marks.items() if mark)
+    if not (study.run_here or facts.departures or record):
+        return
+    yield Heading("Departures from the plan")
+    if facts.departures:
+        yield Bullets(facts.departures)
+    elif study.run_here:
+        yield Paragraph("None: this is the analysis that was frozen at launch.")
+    if record:
+        yield Paragraph(f"The fingerprints of this analysis are {record}.")
+
+
+def _elsewhere(study: Study) -> Iterator[str]:
+    source = f" from {study.facts.source}" if study.facts.source else ""
+    if study.facts.simulated:
+        yield f"The responses{source} were made by a program. Nobody took part."
+    else:
+        yield (
+            f"The responses were read{source or ' from a file'}. They were collected elsewhere, so this "
+            "report cannot say how people were recruited or assigned, or how their recommendations were "
+            "chosen."
+        )
+    if arms := study.analysis["arms"]:
+        yield f"The data name {counted(len(arms), 'algorithm')}: {study.arms(arms)}."
+
+
+def _procedure(study: Study) -> Iterator[str]:
+    design, shown = study.design, study.design.presentation
+    if study.facts.simulated:
+        yield (
+            "This section describes the study that was simulated. A program gave the answers, and nobody "
+            "took part."
+        )
+    if launched := study.facts.launched_at:
+        day = launched.astimezone(UTC)
+        yield f"The study was an online experiment between subjects, launched on {day.day} {day:%B %Y} (UTC)."
+    items = (
+        "one recommended item with its"
+        if shown.list_length == 1
+        else f"a list of {shown.list_length} recommended items, each with its"
+    )
+    yield (
+        f"After giving consent, each participant saw {items} "
+        f"{listing(['name', *(_CARD.get(field, field) for field in shown.card)])}, where the catalogue had "
+        f"them, and answered {counted(len(design.questions), 'question')} on "
+        f"{counted(len(design.pages), 'page')}."
+    )
+    yield (
+        f"Visitors without a usable history first picked at least {counted(shown.minimum_picks, 'item')} "
+        "that they liked."
+    )
+    ways = ["a personal invitation", *["an open link"] * design.recruiting.open_link]
+    if panel := design.recruiting.panel:
+        ways.append("Prolific" if panel.name == "prolific" else "a recruiting panel")
+    yield f"People could enter through {listing(ways, 'or')}."
+    if design.recruiting.open_link:
+        yield "An open link cannot guarantee one response for each person."
+    if design.ethics.lottery:
+        yield "Those who finished could enter a lottery."
+
+
+def _allocation(study: Study) -> Iterator[str]:
+    arms, allocation = study.design.arms, study.design.allocation
+    weights = [arm.weight for arm in arms]
+    ratio = "in equal shares" if len(set(weights)) == 1 else f"in the ratio {':'.join(map(str, weights))}"
+    how = "by permuted blocks" if allocation.method == "blocks" else "by an independent draw for each person"
+    yield f"Participants were randomised to {len(arms)} algorithms {ratio}, {how}, and were not told which."
+    if minutes := allocation.refill_after_minutes:
+        yield (
+            f"The place of someone idle for {counted(minutes, 'minute')} was given out again. This evens "
+            "out the arms' sizes, but does not undo any selection by drop-out."
+        )
+    yield (
+        "Only those whom every algorithm could serve were randomised. Anyone else saw a popular item, and "
+        "counts in the path model but not in the comparison of algorithms."
+    )
+    if any(arm.algorithm == "http" for arm in arms):
+        yield (
+            "An outside service could not be asked in advance. If it failed, the person saw a popular item "
+            "and stayed in their assigned arm."
+        )
+
+
+def _comparing(study: Study) -> Iterator[str]:
+    if "comparison" not in study.analysis:
+        return
+    detail = "corrected for ties" + (
+        ", without a continuity correction" if study.plan.pairwise_test != "dunn" else ""
+    )
+    yield (
+        f"Algorithms were compared by Kruskal–Wallis tests, with ε² as the effect size, and then in pairs by "
+        f"{study.pairwise_test} tests ({detail}), with the {study.correction} correction over the pairs and "
+        "Cliff's δ as the effect size."
+    )
+    if "arm_effects" in study.analysis:
+        yield (
+            "To trace their effects, the algorithms were also added to the path model as indicator variables."
+        )
+
+
+def _modelling(study: Study) -> Iterator[str]:
+    model = study.analysis.get("path_model")
+    if not model:
+        return
+    yield (
+        "The path model was estimated by maximum "
+        f"likelihood{' with semopy' if model['estimator'] == 'semopy' else ''}, treating the answers as "
+        f"numbers. Following the conventions of Amos, χ² is ({italic('N')} − 1) times the minimum of the "
+        "fit function, the variances and covariances of exogenous variables count as parameters, and the "
+        "baseline model leaves all variables uncorrelated."
+    )
+    if bootstrap := model.get("bootstrap"):
+        failed = (
+            f"{count(bootstrap['failed'])} failed and were dropped" if bootstrap["failed"] else "none failed"
+        )
+        yield (
+            f"Its intervals are bias-corrected, from {count(bootstrap['samples'])} bootstrap samples "
+            f"({failed}) that were each standardised anew. Standard errors and the {italic('p')} values of "
+            "paths come from normal theory, and indirect effects were tested by the bootstrap."
+        )
+    else:
+        yield "No bootstrap was run, so all intervals and tests come from normal theory."
+
+
+def _moderating(study: Study) -> Iterator[str]:
+    if "moderation" in study.analysis:
+        yield (
+            f"For moderation, the variables were standardised and then multiplied, and {study.moderator} "
+            "itself joined each moderated equation."
+        )
+    if tests := study.analysis.get("multi_group"):
+        yield "Multi-group tests compared a model with free paths against one with equal paths."
+        cuts = [
+            f"{study.name(name)} at {number(test['cut'])}"
+            for name, test in tests.items()
+            if test["cut"] is not None
+        ]
+        if cuts:
+            yield f"Groups were split at the median ({listing(cuts)}), which itself counts as high."

@@ -1,0 +1,132 @@
+"""The planned interactions, their simple slopes and where those are significant."""
+
+from collections.abc import Iterator
+
+from serendip.report.apa import bounded, ci_is, equals, interval, number, p_is, p_value, significant, together
+from serendip.report.document import Figure, Heading, Paragraph, Table
+from serendip.report.figures.slopes import Panel, slopes_chart
+from serendip.report.sections.findings import algorithm_by_moderator
+from serendip.report.study import Blocks, Study
+from serendip.report.text import capital, italic, listing, see, sentences
+from serendip.stats.results.models import Interaction
+
+_PANELS_PER_FIGURE = 9
+
+
+def moderation(study: Study) -> Blocks:
+    terms = _interactions(study)
+    if not terms:
+        return
+    yield Heading(f"Moderation by {study.moderator}")
+    arms = algorithm_by_moderator(study)
+    yield Paragraph(
+        sentences(
+            f"{see('interactions')} gives the planned interactions, and {see('simple-slopes')} their simple "
+            "slopes.",
+            *(_result(study, term) for term in terms),
+            arms and f"{arms.removesuffix('.')} ({see('arm-by-moderator')}).",
+        )
+    )
+    rows = [
+        [
+            _path(study, term),
+            bounded(term["estimate"], 3),
+            bounded(term["se"], 3),
+            interval(term["ci"], 3, unit=True),
+            p_value(term["p"]),
+            *(bounded(slope["slope"]) for slope in term["simple_slopes"]),
+        ]
+        for term in terms
+    ]
+    levels = [_level(slope["at"]) for slope in terms[0]["simple_slopes"]]
+    kind = (
+        "are bias-corrected bootstrap intervals" if "p_bootstrap" in terms[0] else "come from normal theory"
+    )
+    yield Table(
+        "interactions",
+        f"Interactions with {study.moderator}",
+        ["Path", "β", italic("SE"), "95% CI", italic("p"), *levels],
+        rows,
+        f"{italic('N')} = {study.analysis['moderation']['n']:,}. β is the weight of the product of two "
+        f"standardised variables. Intervals {kind}.",
+        [("", 1), ("Interaction", 4), (f"Slope at {study.moderator}", len(levels))],
+    )
+    yield _figure(study, terms[:_PANELS_PER_FIGURE], levels, len(terms))
+
+
+def details(study: Study) -> Blocks:
+    terms = _interactions(study)
+    if not terms:
+        return
+    rows: list[list[str]] = []
+    for term in terms:
+        rows.append([_path(study, term)])
+        rows += [
+            [
+                _level(slope["at"]),
+                number(slope["value"]),
+                bounded(slope["slope"], 3),
+                bounded(slope["se"], 3),
+                interval(slope["ci"], 3, unit=True),
+                p_value(slope["p"]),
+            ]
+            for slope in term["simple_slopes"]
+        ]
+    header = [capital(study.moderator), "Score", "Slope", italic("SE"), "95% CI", italic("p")]
+    yield Table("slope-tests", "Tests of the simple slopes", header, rows, "Slopes are standardised.")
+    yield Table(
+        "johnson-neyman",
+        "Johnson–Neyman regions",
+        ["Path", "The slope is"],
+        [[_path(study, term), listing(_regions(term))] for term in terms],
+        f"Regions are scores of {study.moderator}, within the range that was observed.",
+    )
+
+
+def _interactions(study: Study) -> list[Interaction]:
+    found = study.analysis.get("moderation")
+    return list(found["interactions"].values()) if found else []
+
+
+def _path(study: Study, term: Interaction) -> str:
+    return study.path(f"{term['cause']} -> {term['effect']}")
+
+
+def _level(deviations: float) -> str:
+    return (
+        f"{'+' if deviations > 0 else '−'}{abs(deviations):g}\u00a0{italic('SD')}" if deviations else "Mean"
+    )
+
+
+def _result(study: Study, term: Interaction) -> str:
+    link = f"the path from {study.name(term['cause'])} to {study.name(term['effect'])}"
+    statistics = together(
+        equals("β", bounded(term["estimate"], 3)), ci_is(term["ci"], 3, unit=True), p_is(term["p"])
+    )
+    if not significant(term["p"]):
+        return f"There was no evidence of moderation for {link} ({statistics})."
+    low, *_, high = (bounded(slope["slope"]) for slope in term["simple_slopes"])
+    return f"{capital(link)} went from {low} at low {study.moderator} to {high} at high ({statistics})."
+
+
+def _regions(term: Interaction) -> Iterator[str]:
+    for region in term["johnson_neyman"]:
+        yield f"{region['slope'].replace('_', ' ')} from {number(region['low'])} to {number(region['high'])}"
+
+
+def _figure(study: Study, terms: list[Interaction], levels: list[str], planned: int) -> Figure:
+    panels = [
+        Panel(
+            study.label(term["cause"]),
+            study.label(term["effect"]),
+            [(slope["level"], slope["slope"]) for slope in term["simple_slopes"]],
+        )
+        for term in terms
+    ]
+    title = f"Simple slopes at three levels of {study.moderator}"
+    keys = [f"{capital(study.moderator)}: {level.replace('Mean', 'mean')}" for level in levels]
+    note = sentences(
+        "Both axes are in standard deviations from the mean, with the other predictors at their means.",
+        f"The first {len(terms)} of {planned} interactions are drawn." * (len(terms) < planned),
+    )
+    return Figure("simple-slopes", title, slopes_chart(panels, keys, title, study.facts.simulated), note)

@@ -1,0 +1,67 @@
+"""The main path model: its fit, its diagram and its coefficients."""
+
+from collections.abc import Iterator
+
+from serendip.report.apa import bounded, number, percent, significant
+from serendip.report.document import Heading, Paragraph
+from serendip.report.sections.diagrams import drawn_paths, main_diagram
+from serendip.report.sections.findings import outcomes
+from serendip.report.sections.model_tables import (
+    FIT_STANDARDS,
+    fit_statistics,
+    loadings_table,
+    misfit,
+    paths_table,
+)
+from serendip.report.study import Blocks, Study
+from serendip.report.text import counted, listing, see, sentences, was
+from serendip.stats.results.models import MainModel
+
+
+def path_model(study: Study) -> Blocks:
+    model = study.analysis.get("path_model")
+    if not model:
+        return
+    yield Heading("Path model")
+    yield Paragraph(sentences(*_fit(study, model)))
+    if model["paths"]:
+        yield Paragraph(sentences(*_paths(study, model)))
+    yield from main_diagram(study, model)
+    if model["paths"]:
+        yield paths_table(study, "paths", "Coefficients of the path model", model)
+    if model["loadings"]:
+        yield loadings_table(study, "loadings", "Loadings of the latent variables", model)
+
+
+def _fit(study: Study, model: MainModel) -> Iterator[str]:
+    fit = model["fit"]
+    if not fit["df"]:
+        yield (
+            "The model is saturated: it has no degrees of freedom, so it fits by construction and cannot "
+            "be tested."
+        )
+    else:
+        verdict = "did not meet all of" if misfit(fit) else "met"
+        yield (
+            f"The model {verdict} the conventional standards of fit ({FIT_STANDARDS}): {fit_statistics(fit)}."
+        )
+        if significant(fit["p"]):
+            yield "The χ² test rejects an exact fit."
+    if planned := study.analysis.get("hypothesised_model"):
+        theirs = planned["fit"]
+        yield (
+            f"The hypothesised model, with {counted(len(planned['paths']), 'path')}, had a CFI of "
+            f"{bounded(theirs['cfi'], 3)} and an RMSEA of {bounded(theirs['rmsea'], 3)} ({see('model-fit')})."
+        )
+
+
+def _paths(study: Study, model: MainModel) -> Iterator[str]:
+    tested = {key: path for key, path in model["paths"].items() if path["p"] is not None}
+    real = sum(significant(path["p"]) for path in tested.values())
+    where = listing([see("path-diagram")] * bool(drawn_paths(model)) + [see("paths")])
+    share = "All" if real == len(tested) > 1 else f"Of the {counted(len(tested), 'path')}, {real or 'none'}"
+    yield f"{share}{f' {real} paths' * (share == 'All')} {was(real)} significant ({where})."
+    shares = [f"{percent(model['r2'].get(name), 0)} in {study.name(name)}" for name in outcomes(model)]
+    yield f"The share of variance explained was {listing(shares)}."
+    if factors := [vif for equation in model["vif"].values() for vif in equation.values()]:
+        yield f"The largest variance inflation factor was {number(max(factors))} ({see('collinearity')})."

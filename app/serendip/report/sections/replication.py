@@ -1,0 +1,87 @@
+"""This study beside Chen et al. (2019)."""
+
+from serendip.report.apa import bounded, interval
+from serendip.report.document import Figure, Heading, Paragraph, Table
+from serendip.report.figures.forest import Estimate, forest_plot
+from serendip.report.study import Blocks, Study
+from serendip.report.text import counted, italic, listing, see, sentences
+from serendip.stats.results.models import Replicated, Replication
+
+_OTHER_EQUATION = (
+    "† The outcome has other predictors than in the paper, so the two values do not mean quite the same."
+)
+
+
+def replication(study: Study) -> Blocks:
+    found = study.analysis.get("replication")
+    if not found or not found["paths"]:
+        return
+    paths = found["paths"]
+    missed = [key for key, path in paths.items() if not path["replicated"]]
+    farthest = max(paths, key=lambda key: abs(paths[key]["value"] - paths[key]["paper"]))
+    yield Heading("Comparison with Chen et al. (2019)")
+    yield Paragraph(
+        sentences(
+            f"{see('replication')} sets each path beside its published value. Of "
+            f"{counted(len(paths), 'path')}, {len(paths) - len(missed)} replicated in the sense of being "
+            "significant with the published sign.",
+            f"The others were {listing(map(study.arrow, missed))}." if 1 < len(missed) <= 5 else "",
+            f"The exception was {study.arrow(missed[0])}." if len(missed) == 1 else "",
+            f"The largest gap was in {study.arrow(farthest)} ({bounded(paths[farthest]['value'])} against "
+            f"{bounded(paths[farthest]['paper'])}).",
+            "The published values have sampling error of their own, so one that lies outside an interval "
+            "here need not differ significantly.",
+        )
+    )
+    groups = [
+        (heading, [Estimate(label, row["value"], row["ci"], row["paper"]) for label, row in rows])
+        for heading, rows in _grouped(study, found).items()
+    ]
+    title = "Standardised coefficients in this study and in Chen et al. (2019)"
+    paper = f"Chen et al. ({italic('N')} = {found['paper_n']:,})"
+    note = sentences(f"{see('replication-table')} gives the values.", _dagger_note(found))
+    yield Figure("replication", title, forest_plot(groups, paper, title, study.facts.simulated), note)
+
+
+def details(study: Study) -> Blocks:
+    found = study.analysis.get("replication")
+    if not found or not found["paths"]:
+        return
+    rows: list[list[str]] = []
+    for heading, group in _grouped(study, found).items():
+        rows += [[heading], *([label, *_cells(row)] for label, row in group)]
+    if found["r2"]:
+        rows.append(["Variance explained (R²)"])
+        rows += [
+            [study.label(name), bounded(r2["paper"]), bounded(r2["value"]), "", "", ""]
+            for name, r2 in found["r2"].items()
+        ]
+    yield Table(
+        "replication-table",
+        "Standardised coefficients beside those of Chen et al. (2019)",
+        ["Outcome and predictor", "Published", "This study", "95% CI", "Replicated", "Published value in CI"],
+        rows,
+        sentences("Replicated means significant with the published sign.", _dagger_note(found)),
+    )
+
+
+def _grouped(study: Study, found: Replication) -> dict[str, list[tuple[str, Replicated]]]:
+    groups: dict[str, list[tuple[str, Replicated]]] = {}
+    for key, row in found["paths"].items():
+        cause, effect = key.split(" -> ")
+        groups.setdefault(study.label(effect) + " †" * (not row["same_equation"]), []).append(
+            (study.label(cause), row)
+        )
+    if found["interactions"]:
+        terms = [(study.path(key.partition(" x ")[2]), row) for key, row in found["interactions"].items()]
+        groups[f"Interactions with {study.moderator}"] = terms
+    return groups
+
+
+def _dagger_note(found: Replication) -> str:
+    return "" if all(row["same_equation"] for row in found["paths"].values()) else _OTHER_EQUATION
+
+
+def _cells(row: Replicated) -> list[str]:
+    verdicts = ["Yes" if verdict else "No" for verdict in (row["replicated"], row["paper_in_ci"])]
+    return [bounded(row["paper"], 3), bounded(row["value"], 3), interval(row["ci"], 3, unit=True), *verdicts]

@@ -1,0 +1,99 @@
+"""One table as CSV or LaTeX, with the digits that the report prints."""
+
+import csv
+import io
+
+from serendip.report.apa import MINUS, SPACE, Numeral
+from serendip.report.document import Document, Table
+from serendip.report.text import Span
+from serendip.report.writers.columns import fit_columns
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_GREEK = {"α": "alpha", "β": "beta", "δ": "delta", "ε": "varepsilon", "ρ": "rho", "χ": "chi"}
+_GREEK |= {"ω": "omega", "φ": "phi", "λ": "lambda", "Δ": "Delta"}
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {letter: f"$\\{name}$" for letter, name in _GREEK.items()}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " "}
+    | {"<": "$<$", ">": "$>$", "|": "$|$", MINUS: "$-$", "×": r"$\times$", "→": r"$\rightarrow$"}
+    | {"≥": r"$\geq$", "≤": r"$\leq$", "²": r"\textsuperscript{2}", SPACE: "~", "–": "--", "—": "---"}
+    # After the \\ that ends a row, LaTeX would read [ and * as options.
+    | {"“": "``", "”": "''", "’": "'", "[": "{[}", "]": "{]}", "*": "{*}"}
+)
+_LATEX_STYLES = {"italic": "textit", "bold": "textbf", "raised": "textsuperscript"}
+
+
+def as_csv(table: Table, document: Document) -> str:
+    """One header row. A heading within the table becomes a first column."""
+    above = [text for text, span in table.spanners for _ in range(span)] or [""] * len(table.header)
+    header = [f"{top}: {name}" if top else name for top, name in zip(above, table.header, strict=True)]
+    rows, group = [["Group"] * table.grouped + header], ""
+    for row in table.rows:
+        if len(row) == 1:
+            group = row[0]
+        else:
+            rows.append([group] * table.grouped + list(row))
+    if document.simulated:
+        rows.append([document.warning])
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([_field(cell, document) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def csv_file(table: Table, document: Document) -> bytes:
+    return as_csv(table, document).encode("utf-8-sig")  # Excel needs the mark to read UTF-8
+
+
+def as_latex(table: Table, document: Document) -> str:
+    def tex(text: str) -> str:
+        return "".join(map(_styled, document.spans(text)))
+
+    columns = fit_columns(table)
+    specs = [
+        f">{{\\{'raggedleft' if numeric else 'raggedright'}\\arraybackslash}}"
+        f"p{{\\dimexpr{width / sum(columns.widths):.4f}\\linewidth-2\\tabcolsep}}"
+        for numeric, width in zip(table.numeric, columns.widths, strict=True)
+    ]
+    note = " ".join(filter(None, (table.note, document.warning)))
+    lines = [
+        r"% Needs \usepackage{array,booktabs,longtable}",
+        rf"{{\fontsize{{{columns.font_size:g}}}{{{columns.font_size + 2:g}}}\selectfont",
+        r"\setlength{\tabcolsep}{3pt}",
+        "\\begin{longtable}{\n  " + "\n  ".join(specs) + "}",
+        rf"\caption{{{tex(table.title)}}}\label{{tab:{table.key}}}\\",
+        r"\toprule",
+        *_spanner_lines([(tex(text), span) for text, span in table.spanners]),
+        " & ".join(map(tex, table.header)) + r" \\",
+        r"\midrule",
+    ]
+    for row in table.rows:
+        if len(row) == 1:
+            lines.append(rf"\multicolumn{{{len(specs)}}}{{l}}{{\textit{{{tex(row[0])}}}}} \\")
+        else:
+            lines.append("\\quad " * table.grouped + " & ".join(map(tex, row)) + r" \\")
+    lines.append(r"\bottomrule")
+    if note:
+        width = r"\dimexpr\linewidth-2\tabcolsep"
+        lines.append(rf"\multicolumn{{{len(specs)}}}{{p{{{width}}}}}{{\textit{{Note.}} {tex(note)}}} \\")
+    return "\n".join([*lines, r"\end{longtable}}", ""])
+
+
+def _field(cell: str, document: Document) -> str:
+    text = document.plain(cell).replace(SPACE, " ")
+    if isinstance(cell, Numeral):
+        return (text if cell.value is None else text.replace(",", "")).replace(MINUS, "-")
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+
+
+def _styled(span: Span) -> str:
+    text = span.text.translate(_LATEX)
+    return f"\\{_LATEX_STYLES[span.style]}{{{text}}}" if span.style in _LATEX_STYLES else text
+
+
+def _spanner_lines(spanners: list[tuple[str, int]]) -> list[str]:
+    cells, rules, first = [], [], 1
+    for text, span in spanners:
+        cells.append(rf"\multicolumn{{{span}}}{{c}}{{{text}}}")
+        rules += [rf"\cmidrule(lr){{{first}-{first + span - 1}}}"] if text else []
+        first += span
+    return [" & ".join(cells) + r" \\", "".join(rules)] if spanners else []

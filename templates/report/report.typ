@@ -1,0 +1,92 @@
+// The document arrives as JSON. Its strings are placed as values and never evaluated.
+#let report = json(bytes(sys.inputs.data))
+#let accent = rgb("#0b4f8a")
+
+#let styled(spans) = for (words, style, target) in spans {
+  if style == "italic" { emph(words) }
+  else if style == "bold" { strong(words) }
+  else if style == "raised" { super(typographic: false, size: 0.7em, words) }
+  else if style == "reference" and target != "" { link(label(target), words) }
+  else { words }
+}
+
+#set document(title: report.title)
+#set text(font: ("Libertinus Serif", "Noto Serif CJK SC", "Noto Sans CJK SC"), size: 11pt, lang: "en", region: "gb", ligatures: false)
+#set par(leading: 0.62em, spacing: 0.95em)
+#set list(spacing: 0.75em, indent: 2pt)
+#set page(
+  paper: "a4",
+  margin: (x: (210mm - 468pt) / 2, y: 25mm),
+  numbering: "1",
+  header: text(size: 9pt, weight: "bold", fill: rgb("#8a4500"), report.warning),
+)
+#show heading.where(level: 1): set text(size: 14pt, fill: accent)
+#show heading.where(level: 2): set text(size: 11.5pt)
+#show heading: set block(above: 1.5em, below: 0.8em)
+
+#let caption(item) = block(sticky: true, below: 7pt, text(size: 10.5pt)[
+  #strong(item.label)#label(item.key) \ #emph(styled(item.title))
+])
+
+#let note(item) = if item.note != () {
+  block(above: 6pt, text(size: 9pt)[_Note._ #styled(item.note)])
+}
+
+#let grid-of(item) = {
+  set text(size: item.font_size * 1pt, number-width: "tabular")
+  set par(leading: 0.42em)
+  let count = item.header.len()
+  let spanners = item.spanners.map(((words, span)) => table.cell(
+    colspan: span, align: center + bottom, stroke: (bottom: if words != () { 0.4pt }), styled(words),
+  ))
+  table(
+    columns: item.widths.map(width => width * 1fr),
+    align: item.numeric.map(numeric => if numeric { right } else { left }),
+    stroke: none,
+    inset: (x: 3.5pt, y: 3.2pt),
+    table.header(
+      table.hline(stroke: 0.8pt),
+      ..spanners,
+      ..item.header.map(words => table.cell(align: bottom, styled(words))),
+      table.hline(stroke: 0.4pt),
+    ),
+    ..for row in item.rows {
+      if row.len() == 1 {
+        // A subheader is never left alone at the foot of a page, and returns on the next.
+        (table.header(level: 2, table.cell(colspan: count, align: left, inset: (top: 5pt), emph(styled(row.first())))),)
+      } else {
+        let indent = if item.grouped { 8pt } else { 0pt }
+        row.enumerate().map(((column, words)) => table.cell(
+          breakable: false, inset: (left: 3.5pt + if column == 0 { indent } else { 0pt }), styled(words),
+        ))
+      }
+    },
+    table.hline(stroke: 0.8pt),
+  )
+}
+
+#let exhibit(item, body, breakable: false) = block(
+  width: 100%, above: 1.5em, below: 1.5em, breakable: breakable, { caption(item); body; note(item) },
+)
+
+#block(below: 10pt, text(size: 20pt, weight: "bold", report.title))
+#text(fill: luma(80), styled(report.subtitle))
+
+#for item in report.blocks {
+  if item.kind == "Heading" {
+    if item.appendix == "A" { pagebreak(weak: true) }
+    heading(level: item.level, styled(item.text))
+  } else if item.kind == "Paragraph" and item.role == "reference" {
+    par(hanging-indent: 2em, text(size: 10pt, styled(item.text)))
+  } else if item.kind == "Paragraph" {
+    par(styled(item.text))
+  } else if item.kind == "Bullets" {
+    list(..item.items.map(styled))
+  } else if item.kind == "Code" {
+    block(fill: luma(245), inset: 7pt, width: 100%, raw(item.text, block: true))
+  } else if item.kind == "Table" {
+    exhibit(item, grid-of(item), breakable: item.rows.len() > 14)
+  } else {
+    exhibit(item, image(bytes(item.svg), format: "svg", width: item.width * 1pt, alt: item.alt))
+  }
+}
