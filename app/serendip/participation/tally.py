@@ -56,8 +56,14 @@ def lock_tally(site: Site, connection: Connection, study_id: int) -> Tally:
     return Tally(**row._asdict())
 
 
+def hold_tally(connection: Connection, study_id: int) -> Tally:
+    """The lock alone, for a write that may change no response."""
+    row = connection.execute(_READ.with_for_update(), {"study": study_id}).first()
+    return Tally(**row._asdict()) if row else Tally()
+
+
 def touch_tally(connection: Connection, study_id: int) -> None:
-    """The same for a study that has a response, when the counts are not needed."""
+    """`lock_tally` for a study that has a response, when the counts are not needed."""
     connection.execute(_TOUCH, {"study": study_id})
 
 

@@ -1,1 +1,1 @@
-"""The pages that participants see."""
+"""What participants see: plain forms that need no script, cookie or local storage."""

@@ -1,11 +1,109 @@
-from starlette.applications import Starlette
+"""The survey as an application, with a page in the participant's language for whatever goes wrong."""
 
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from anyio import CapacityLimiter, to_thread
+from sqlalchemy import select
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from serendip.design.study import StudyDesign
+from serendip.errors import NotFoundError, SerendipError
+from serendip.infra.database import OUTAGES
+from serendip.infra.signing import ForgedError
 from serendip.infra.site import Site
+from serendip.participation.picks import shelf
+from serendip.participation.previews import StalePreviewError
+from serendip.participation.survey import launched_survey
+from serendip.resources import TEMPLATES
+from serendip.studies.tables import studies
+from serendip.translations import available_languages, catalog
+from serendip.web.survey.answering import step, withdrawal
+from serendip.web.survey.entrance import by_invitation, by_link, declined
+from serendip.web.survey.notices import notice, try_again
+from serendip.web.survey.pages import environment
+from serendip.web.survey.previewing import previewed_step
+from serendip.web.survey.visit import Visit, read_form
+
+log = logging.getLogger(__name__)
+
+Handler = Callable[[Visit], Response]
+
+_HANDLERS: dict[str, Handler] = {
+    "/s/{study}/p/{secret}": step,
+    "/s/{study}/i/{token}": by_invitation,
+    "/s/{study}": by_link,
+    "/s/{study}/p/{secret}/withdraw": withdrawal,
+    "/s/{study}/declined": declined,
+    "/s/{study}/preview/{token}": previewed_step,
+}
+# Apart from the dashboard's, and enough that people who wait for a hanging arm leave room for the rest.
+_THREADS = 200
 
 
 def create_survey(site: Site) -> Starlette:
-    return Starlette()
+    threads = CapacityLimiter(_THREADS)
+    # During an outage a study cannot be read, yet its page must still show inside the shop's frame.
+    last_seen: dict[str, StudyDesign] = {}
+
+    def endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
+        async def respond(request: Request) -> Response:
+            visit = request.state.visit = Visit(site, request)
+            if visit.is_post:
+                visit.form = await read_form(request)
+            visit.design = last_seen.get(visit.slug)
+            response = await to_thread.run_sync(_guarded, handler, visit, limiter=threads)
+            if visit.design and not visit.previewing:
+                last_seen[visit.slug] = visit.design
+            return response
+
+        return respond
+
+    async def refused(request: Request, error: Exception) -> Response:
+        too_large = isinstance(error, HTTPException) and error.status_code == 413
+        return notice(Visit(site, request), "too_large" if too_large else "not_found")
+
+    async def failed(request: Request, error: Exception) -> Response:
+        return try_again(getattr(request.state, "visit", None) or Visit(site, request), "fault")
+
+    return Starlette(
+        routes=[
+            Route(path, endpoint(handler), methods=["GET", "POST"]) for path, handler in _HANDLERS.items()
+        ],
+        exception_handlers={HTTPException: refused, ClientDisconnect: refused, Exception: failed},
+    )
 
 
 def warm_up(site: Site) -> None:
     """Loads what the first participant would otherwise wait for."""
+    from serendip.recommenders import lineup
+
+    for language in available_languages():
+        catalog(language)
+        for template in (TEMPLATES / "survey").glob("*.html"):
+            environment(language).get_template(f"survey/{template.name}")
+    lineup.warm_up()
+    with site.db.read() as connection:
+        open_studies = connection.scalars(select(studies.c.id).where(studies.c.state == "open")).all()
+    for study_id in open_studies:
+        with suppress(SerendipError, OSError):  # one damaged study must not keep the others from serving
+            shelf(launched_survey(site, study_id))
+
+
+def _guarded(handler: Handler, visit: Visit) -> Response:
+    try:
+        return handler(visit)
+    except ForgedError:
+        return notice(visit, "forged")
+    except StalePreviewError:
+        return notice(visit, "stale_preview")
+    except NotFoundError:
+        return notice(visit, "not_found")
+    except (*OUTAGES, OSError):
+        log.exception("a participant met an outage")
+        return try_again(visit, "outage")

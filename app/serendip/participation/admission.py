@@ -1,0 +1,50 @@
+"""Whether a study takes new people just now. Those who have started may always finish."""
+
+from typing import Literal
+
+from serendip.errors import ConflictError
+from serendip.infra.schema import now
+from serendip.infra.site import Site
+from serendip.participation.tally import Tally, read_tally
+from serendip.studies.study import Study
+
+Refusal = Literal["not_yet", "paused", "closed", "full", "simulated", "withdrawn"]
+
+_EXPLANATIONS: dict[Refusal, str] = {
+    "not_yet": "This study has not opened yet.",
+    "paused": "This study is paused.",
+    "closed": "This study has closed.",
+    "full": "This study has all the participants that it needs.",
+    "simulated": "This study holds simulated responses, and takes no participants.",
+    "withdrawn": "This person has withdrawn from the study.",
+}
+
+
+class RefusedError(ConflictError):
+    def __init__(self, reason: Refusal) -> None:
+        super().__init__(_EXPLANATIONS[reason])
+        self.reason = reason
+
+
+def require_open(study: Study) -> None:
+    schedule, moment = study.schedule, now()
+    if study.simulated:
+        raise RefusedError("simulated")
+    if study.state == "closed" or (schedule.closes_at and moment >= schedule.closes_at):
+        raise RefusedError("closed")
+    if study.state == "draft" or (schedule.opens_at and moment < schedule.opens_at):
+        raise RefusedError("not_yet")
+    if study.state == "paused":
+        raise RefusedError("paused")
+
+
+def require_room(study: Study, tally: Tally) -> None:
+    if study.schedule.target_size and tally.finished >= study.schedule.target_size:
+        raise RefusedError("full")
+
+
+def require_admission(site: Site, study: Study) -> None:
+    require_open(study)
+    if study.schedule.target_size:
+        with site.db.read() as connection:
+            require_room(study, read_tally(connection, study.id))

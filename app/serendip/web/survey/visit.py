@@ -1,0 +1,58 @@
+"""One request, read whole so that the rest can run in a thread."""
+
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl
+
+from starlette.datastructures import ImmutableMultiDict
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from serendip.design.study import StudyDesign
+from serendip.infra.site import Site
+from serendip.translations import available_languages
+from serendip.web.survey.languages import best_language
+
+_MAX_FIELDS = 500
+
+
+@dataclass
+class Visit:
+    site: Site
+    request: Request
+    form: ImmutableMultiDict[str, str] = field(default_factory=ImmutableMultiDict)
+    design: StudyDesign | None = None
+    """Set once the study is known. It decides the languages, and who may frame the page."""
+    recorded_language: str | None = None
+    previewing: bool = False
+
+    @property
+    def is_post(self) -> bool:
+        return self.request.method == "POST"
+
+    @property
+    def query(self) -> ImmutableMultiDict[str, str]:
+        return self.request.query_params
+
+    @property
+    def slug(self) -> str:
+        return str(self.request.path_params.get("study", ""))
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.design.languages if self.design else available_languages()
+
+    @property
+    def language(self) -> str:
+        offered = self.languages
+        for wish in (self.form.get("_lang"), self.query.get("lang"), self.recorded_language):
+            if wish is not None and wish in offered:
+                return wish
+        return best_language(self.request.headers.get("accept-language", "")[:200], offered)
+
+
+async def read_form(request: Request) -> ImmutableMultiDict[str, str]:
+    body = (await request.body()).decode(errors="replace")
+    try:
+        return ImmutableMultiDict(parse_qsl(body, keep_blank_values=True, max_num_fields=_MAX_FIELDS))
+    except ValueError:
+        raise HTTPException(413) from None
