@@ -28,10 +28,10 @@ def _obstacle(site: Site, arm: Arm, files: set[str]) -> str | None:
     if arm.algorithm == "plugin" and arm.plugin not in installed_plugins():
         return f"The plug-in '{arm.plugin}' is not installed."
     if arm.algorithm == "http":
-        from serendip.recommenders.arms.http import _allowed
+        from serendip.recommenders.arms.http import allowed_url
 
         try:
-            _allowed(arm.url or "", site.settings.recommender_hosts)
+            allowed_url(arm.url or "", site.settings.recommender_hosts)
         except SerendipError as error:
             return f"{error} It belongs in SERENDIP_RECOMMENDER_HOSTS."
     return None

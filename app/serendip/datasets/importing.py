@@ -43,13 +43,17 @@ def import_dataset(
     """The same data under the same name again gives the dataset that is there."""
     actor.require_beyond_study("write")
     check_name(name)
-    existing = own_namesake(site, actor, name)
+    own_namesake(site, actor, name)
     shop = read_shop(clicks, catalog, portion(progress, 0, 0.6))
+    return store_shop(site, actor, name, shop, portion(progress, 0.6, 1))
+
+
+def store_shop(site: Site, actor: Actor, name: str, shop: Shop, progress: Progress = silent) -> Dataset:
     with new_store(site) as store:
-        progress(0.6, "Storing the clicks")
+        progress(0, "Storing the clicks")
         content_hash = _write_tables(store, shop)
-        if existing is None:
-            _add(site, actor, name, store, shop, content_hash, portion(progress, 0.75, 1))
+        if own_namesake(site, actor, name) is None:
+            _add(site, actor, name, store, shop, content_hash, portion(progress, 0.4, 1))
     dataset = own_namesake(site, actor, name)
     if dataset is None or dataset.content_hash != content_hash:
         raise name_taken(name)

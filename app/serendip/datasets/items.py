@@ -80,6 +80,13 @@ def popular_items(
         return [Card(*row) for row in connection.execute(query, {"dataset": dataset_id})]
 
 
+def browse_items(site: Site, dataset_id: int, text: str, *, limit: int, offset: int) -> list[Card]:
+    """For the researcher: the whole catalogue, or all of it that has these words."""
+    if text.strip():
+        return search_items(site, dataset_id, text, limit=limit, offset=offset, clicked_only=False)
+    return popular_items(site, dataset_id, limit=limit, offset=offset)
+
+
 @lru_cache(maxsize=256)
 def _clicked_items(site: Site, dataset_id: int) -> int:
     return load_dataset(site, dataset_id).contents.clicked_items

@@ -34,6 +34,7 @@ class ModelRow:
     id: int
     dataset_id: int
     settings: ModelSettings
+    settings_hash: str
     job_id: int
     """The latest job that was asked to build it."""
     hash: str | None
@@ -81,10 +82,14 @@ def request_model(site: Site, actor: Actor | None, dataset_id: int, settings: Mo
 
 
 def ensure_model(
-    site: Site, dataset_id: int, settings: ModelSettings, progress: Progress = silent
+    site: Site,
+    dataset_id: int,
+    settings: ModelSettings,
+    progress: Progress = silent,
+    actor: Actor | None = None,
 ) -> ModelRow:
     """Builds it in this process, or waits for the worker that has begun."""
-    model = request_model(site, None, dataset_id, settings)
+    model = request_model(site, actor, dataset_id, settings)
     if not model.ready:
         run_now(site, model.job_id, {BUILD: run_build}, progress)
     return load_model(site, model.id)
@@ -101,7 +106,7 @@ def open_model(site: Site, model_id: int) -> "Model":
 
 
 def model_folder(site: Site, model: ModelRow) -> Path:
-    return store_of(site, model.dataset_id).models / _hash(model.settings)
+    return store_of(site, model.dataset_id).models / model.settings_hash
 
 
 def run_build(site: Site, payload: dict[str, Any], progress: Progress) -> dict[str, Any]:

@@ -92,7 +92,7 @@ uploads = Table(
     Column("kind", Text, nullable=False),
     Column("filename", Text, nullable=False),
     Column("size", BigInteger, nullable=False),
-    Column("design", JSON(none_as_null=True)),  # what a file of responses is matched against
+    Column("design", JSON(none_as_null=True)),
     Column("options", JSON, nullable=False),
     Column("job_id", Id),
     Column("preview", JSON(none_as_null=True)),

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from serendip.accounts.actor import Actor
 from serendip.datasets.dataset import owns
 from serendip.datasets.tables import uploads
-from serendip.design.document import design_from_data
+from serendip.design.document import design_from_data, design_to_data
 from serendip.design.study import StudyDesign
 from serendip.errors import ConflictError, NotFoundError, SerendipError
 from serendip.infra.files import whole_file
@@ -43,6 +43,8 @@ class Upload:
     kind: Kind
     filename: str
     size: int
+    design: StudyDesign | None
+    """What a file of responses is matched against."""
     options: ReadOptions
     job_id: int | None
     preview: "Preview | None"
@@ -78,7 +80,7 @@ def store_upload(
         kind=kind,
         filename=shown,
         size=size,
-        design=design and design.model_dump(mode="json"),
+        design=design and design_to_data(design),
         options={},
         touched_at=now(),
     )
@@ -93,7 +95,7 @@ def load_upload(site: Site, upload_id: int) -> Upload:
     """With no check of who asks."""
     from serendip.tabular.preview import Preview
 
-    columns = (column for column in uploads.c if column.name not in ("design", "touched_at"))
+    columns = (column for column in uploads.c if column.name != "touched_at")
     query = select(*columns, jobs.c.error).outerjoin(jobs, jobs.c.id == uploads.c.job_id)
     with site.db.read() as connection:
         row = connection.execute(query.where(uploads.c.id == upload_id)).first()
@@ -101,6 +103,7 @@ def load_upload(site: Site, upload_id: int) -> Upload:
         raise _no_such_upload(upload_id)
     values = row._asdict()
     seen = values["preview"] = row.preview and Preview.model_validate(row.preview)
+    values["design"] = row.design and design_from_data(row.design)
     values["options"] = ReadOptions.model_validate(row.options)
     values["problem"] = values.pop("error") or (seen.problem if seen else None)
     return Upload(**values)
@@ -157,11 +160,9 @@ def run_preview(site: Site, payload: dict[str, Any], progress: Progress) -> dict
     from serendip.tabular.preview import preview
 
     upload = load_upload(site, payload["upload_id"])
-    with site.db.read() as connection:
-        design = connection.scalar(select(uploads.c.design).where(uploads.c.id == upload.id))
     if upload.kind != "pictures" and upload.pending:
         progress(0, "Looking at the file")
-        seen = preview(source_of(site, upload), upload.kind, design and design_from_data(design))
+        seen = preview(source_of(site, upload), upload.kind, upload.design)
         _store_preview(site, upload, seen)
     return {"upload_id": upload.id}
 
