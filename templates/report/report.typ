@@ -41,7 +41,7 @@
   ))
   table(
     columns: item.widths.map(width => width * 1fr),
-    align: item.numeric.map(numeric => if numeric { right } else { left }),
+    align: item.flush_right.map(flush => if flush { right } else { left }),
     stroke: none,
     inset: (x: 3.5pt, y: 3.2pt),
     table.header(
@@ -85,7 +85,7 @@
   } else if item.kind == "Code" {
     block(fill: luma(245), inset: 7pt, width: 100%, raw(item.text, block: true))
   } else if item.kind == "Table" {
-    exhibit(item, grid-of(item), breakable: item.rows.len() > 14)
+    exhibit(item, grid-of(item), breakable: item.long)
   } else {
     exhibit(item, image(bytes(item.svg), format: "svg", width: item.width * 1pt, alt: item.alt))
   }

@@ -27,6 +27,10 @@ class Numeral(str):
         return numeral
 
 
+class Marked(Numeral):
+    """A number that may have stars or a superscript. Set flush left, its digits still line up."""
+
+
 MISSING = Numeral("—")
 
 
@@ -110,11 +114,9 @@ def together(*statistics: str) -> str:
 def starred(value: float | None, p: float | None) -> Numeral:
     """A coefficient with its stars. They are part of the number format, so it stays a number in Excel."""
     text, marks = bounded(value), stars(p)
-    return Numeral(text + marks, value, f'{text.pattern}"{marks}"') if marks else text
+    return Marked(text + marks, value, text.pattern + (marks and f'"{marks}"'))
 
 
 def marked(numeral: Numeral, superscript: str) -> Numeral:
-    if not superscript:
-        return numeral
-    suffix = f"{SPACE}{raised(superscript)}"
-    return Numeral(numeral + suffix, numeral.value, f'{numeral.pattern}"{plain(suffix)}"')
+    suffix = superscript and f"{SPACE}{raised(superscript)}"
+    return Marked(numeral + suffix, numeral.value, numeral.pattern + (suffix and f'"{plain(suffix)}"'))

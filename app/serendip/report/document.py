@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from serendip.report.apa import Numeral
+from serendip.report.apa import Marked, Numeral
 from serendip.report.figures.canvas import Drawing
 from serendip.report.text import Span, spans, unstyled
 
@@ -57,12 +57,17 @@ class Table:
         return [row for row in self.rows if len(row) > 1]
 
     @cached_property
-    def numeric(self) -> list[bool]:
-        """For each column, whether it holds numbers alone."""
+    def flush_right(self) -> list[bool]:
+        """For each column, whether it holds only plain numbers or verdicts."""
         return [
-            all(isinstance(row[column], Numeral) or not row[column] for row in self.data_rows)
+            all(_is_plain_number(row[column]) or row[column] in ("", "Yes", "No") for row in self.data_rows)
             for column in range(len(self.header))
         ]
+
+    @property
+    def long(self) -> bool:
+        """It may break across pages."""
+        return len(self.rows) > 26
 
     @property
     def grouped(self) -> bool:
@@ -118,3 +123,7 @@ class Document:
 
     def plain(self, text: str) -> str:
         return unstyled(self.spans(text))
+
+
+def _is_plain_number(cell: str) -> bool:
+    return isinstance(cell, Numeral) and not isinstance(cell, Marked)

@@ -89,3 +89,10 @@ def sentences(*parts: str | None) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def out_of(part: int, whole: int, noun: str) -> str:
+    """Such as "all 9 paths", "2 of the 9 paths" or "none of the 9 paths"."""
+    if part == whole:
+        return {1: f"the one {noun}", 2: f"both {noun}s"}.get(whole, f"all {counted(whole, noun)}")
+    return f"{part or 'none'} of the {counted(whole, noun)}"

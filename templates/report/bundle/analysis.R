@@ -143,11 +143,18 @@ print(do.call(rbind, lapply(results$moderation$interactions, unlist)), digits = 
 
 compare_groups <- function(membership, groups) {
   grouped <- cbind(analysed, .group = membership)[membership %in% groups, ]
+  fit_with <- function(equal) {
+    fitMeasures(estimate(model, grouped, group = ".group", group.equal = equal), c("chisq", "df"))
+  }
+{% if latent %}
+  free <- fit_with("loadings")
+{% else %}
   # lavaan would read a label in the model as equal across groups, so each group is fitted alone.
   free <- rowSums(sapply(groups, function(group) {
     fitMeasures(estimate(model, grouped[grouped$.group == group, ]), c("chisq", "df"))
   }))
-  equal <- fitMeasures(estimate(model, grouped, group = ".group", group.equal = "regressions"), c("chisq", "df"))
+{% endif %}
+  equal <- fit_with(c("loadings", "regressions"))
   list(chi2_difference = equal[[1]] - free[[1]], df_difference = equal[[2]] - free[[2]])
 }
 halves <- function(score) ifelse(score < median(score, na.rm = TRUE), "low", "high")

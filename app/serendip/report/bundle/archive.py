@@ -2,13 +2,14 @@
 
 import io
 import zipfile
+from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from serendip.design.document import design_from_data, design_to_toml
 from serendip.errors import ConflictError
-from serendip.report.bundle.data import AGE_BAND, publishable
+from serendip.report.bundle.data import AGE, AGE_BAND, publishable
 from serendip.report.bundle.r_script import r_value, script_inputs
 from serendip.report.document import SIMULATED
 from serendip.report.record import public_design, record
@@ -40,7 +41,7 @@ def bundle(study: Study, responses: pd.DataFrame) -> bytes:
         "codebook.csv": codebook_csv(design, data.columns),
         "design.toml": (warning and f"# {warning}\n")
         + design_to_toml(design_from_data(public_design(design))),
-        "report.json": record(study.analysis, design, facts),
+        "report.json": record(_without_private_numbers(study, data), design, facts),
         "analysis.R": templates.get_template("bundle/analysis.R").render(
             script_inputs(study, set(data.columns)), warning=warning
         ),
@@ -53,3 +54,12 @@ def bundle(study: Study, responses: pd.DataFrame) -> bytes:
             member.external_attr = 0o644 << 16
             archive.writestr(member, text, zipfile.ZIP_DEFLATED)
     return content.getvalue()
+
+
+def _without_private_numbers(study: Study, data: pd.DataFrame) -> dict[str, Any]:
+    """The least and the greatest of a withheld answer would each be one person's own."""
+    withheld = study.design.questions.keys() - {*data.columns, AGE}
+    analysis = dict(study.analysis)
+    if described := study.analysis.get("descriptives"):
+        analysis["descriptives"] = {name: row for name, row in described.items() if name not in withheld}
+    return analysis

@@ -28,6 +28,7 @@ def script_inputs(study: Study, columns: set[str]) -> dict[str, Any]:
         "reliable": [name for name in analysis.get("scales", {}) if name in known],
         "described": [name for name in analysis.get("descriptives", {}) if name in known],
         "model": model,
+        "latent": bool(model and analysis["path_model"]["latent"]),
         "hypothesised": syntax(analysis.get("hypothesised_model")),
         "without_outliers": bool(model and without and "path_model" in without),
         "moderation": _moderation(moderation, model) if moderation and moderated else None,

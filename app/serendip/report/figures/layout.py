@@ -13,7 +13,7 @@ _ASPECT = 0.36  # a row's pitch as a share of a column's
 _FIRST_GAP = 0.55  # extra columns after the first, whose variables send the most paths
 _HALF_BOX = 0.47  # in columns
 _CLEARANCE = 0.85  # in rows, between a line and the middle of a box that it passes
-_NARROW_ANGLE = 0.2  # radians
+_NARROW_ANGLE = 0.25  # radians
 _WORK = 2.5e7  # bounds the search, so that a large model takes no longer than a small one
 
 
@@ -35,14 +35,14 @@ def arrange(count: int, links: tuple[Link, ...]) -> tuple[tuple[float, int], ...
     """A column and a row for each variable. Two variables of one column are at least two rows apart."""
     columns = np.array(columns_of(count, links))
     tallest = int(np.bincount(columns).max())
-    rows = max(2 * tallest - 1, min(2 * int(columns.max()) + 3, 11, len(links)))
+    rows = max(2 * tallest - 1, min(2 * int(columns.max()) + 3, 11, len(links) + 2))
     x = columns + _FIRST_GAP * (columns > 0)
     cost = _Cost(x, links)
     random = np.random.default_rng(0)
     sweeps = _WORK / (count * rows * cost.size)
     tries = [
         _descend(_scatter(columns, rows, random), columns, rows, cost, min(6, int(sweeps) + 1))
-        for _ in range(int(np.clip(sweeps / 4, 1, 16)))
+        for _ in range(int(np.clip(sweeps / 4, 1, 24)))
     ]
     best = min(tries, key=lambda placed: float(cost(placed[None])[0]))
     return tuple(zip(x.tolist(), (best - best.min()).astype(int).tolist(), strict=True))

@@ -91,7 +91,7 @@ def compose(nodes: Sequence[Node], edges: Sequence[Edge]) -> Scene:
     widest, tallest = sizes.max(0)
     # A short model gets room for a label between columns; a long one steps down the page instead.
     gap = np.clip((500 - widest) / max(columns, 1) - widest, 6, 90)
-    pitch = np.array([widest + gap, max(tallest / 2 + 6, 40 if columns > 3 else 28)])
+    pitch = np.array([widest + gap, max(tallest / 2 + 6, 40 if columns > 3 else 34)])
     curved = [e.two_headed or (link[::-1] in directed) for link, e in zip(links, edges, strict=True)]
     # Labels keep their size while everything else moves apart, so this ends.
     for attempt in count():

@@ -2,11 +2,12 @@
 
 from serendip.report.apa import ci_is, interval, number, p_value, percent, significant
 from serendip.report.document import Heading, Paragraph, Table
+from serendip.report.sections.model_tables import BOOTSTRAP_P
 from serendip.report.study import Blocks, Study
 from serendip.report.text import italic, see, sentences
 from serendip.stats.results.arms import ArmEffect, ArmEffects
 
-_HEADER = ["Effect", "Points", "95% CI", f"In {italic('SD')}", italic("p")]
+_HEADER = ["Effect", "Points", "95% CI", f"In {italic('SD')}", BOOTSTRAP_P]
 
 
 def arm_effects(study: Study) -> Blocks:
@@ -77,5 +78,6 @@ def _result(study: Study, effects: ArmEffects, arm: str) -> str:
     share, bounds = parts["share"], parts["share_ci"]
     part = f"{number(through['estimate'])} points"
     if share is not None and 0 < share < 1:
-        part = percent(share, 0) + (f" ({ci_is([100 * bound for bound in bounds], 0)})" if bounds else "")
+        limits = ", ".join(percent(bound, 0) for bound in bounds or ())
+        part = percent(share, 0) + (limits and f" (95% CI [{limits}])")
     return f"The effect of {study.arm(arm)} was {size}, of which {part} ran through {mediator}."

@@ -45,7 +45,7 @@ _SECTIONS = {
 
 def cautions(study: Study) -> list[str]:
     warnings = [warning["message"] for warning in study.analysis["warnings"]]
-    found = [*_origin(study), *warnings, *_model(study), *_fieldwork(study)]
+    found = [*_origin(study), *_model(study), *warnings, *_fieldwork(study)]
     if "path_model" in study.analysis:
         found.append(
             "The paths join answers that each person gave at one sitting. The model assumes their direction "
@@ -114,9 +114,9 @@ def _fieldwork(study: Study) -> Iterator[str]:
         yield "Differences between the algorithms are causal only if people were assigned to them at random."
     if (sources := analysis.get("history_sources")) and (pickers := sources["counts"].get("picks")):
         yield (
-            f"{capital(counted(pickers, 'participant'))} had no history and picked a few items instead. For "
-            "them, statements about earlier purchases or recommendations mean something else than for "
-            f"people with a real history ({see('history-sources')})."
+            f"Statements about earlier purchases or recommendations mean something else for the "
+            f"{counted(pickers, 'participant')} who had no history and picked a few items instead "
+            f"({see('history-sources')})."
         )
     if study.run_here and study.design.recruiting.open_link:
         yield "The study had an open link, which cannot guarantee that each person answered only once."

@@ -20,7 +20,7 @@ from serendip.report.figures.likert import Bars, likert_chart
 from serendip.report.sections.findings import focus
 from serendip.report.sections.pairs import leader, oriented
 from serendip.report.study import Blocks, Study
-from serendip.report.text import counted, italic, listing, raised, see, sentences
+from serendip.report.text import counted, italic, listing, out_of, raised, see, sentences
 from serendip.stats.results.arms import Comparison, RankTest
 
 _BARS_PER_FIGURE = 48
@@ -29,18 +29,10 @@ _BARS_PER_FIGURE = 48
 def comparison(study: Study) -> Blocks:
     tests = study.analysis.get("comparison")
     if tests:
-        differing = sum(significant(test["p"]) for test in tests.values())
-        corrected = sum(significant(test["p_holm"]) for test in tests.values())
         yield Heading("Comparison of the algorithms")
         yield Paragraph(
             sentences(
-                f"The algorithms differed significantly in {differing or 'none'} of the "
-                f"{counted(len(tests), 'perception')} ({see('comparison')})"
-                + (
-                    f", and in {corrected or 'none'} after Holm's correction across them."
-                    if differing
-                    else "."
-                ),
+                f"{_overview(tests)} ({see('comparison')}).",
                 *(_result(study, variable, tests[variable]) for variable in focus(study, list(tests))),
                 f"{see('arm-means')} gives the means and {see('pairwise')} every pair.",
             )
@@ -75,6 +67,16 @@ def rank_table(
     )
     header = ["Perception", *columns, italic("H"), italic("p"), "ε²"]
     return Table(key, title, header, rows, note, [("", 1), ("Mean rank", len(groups)), ("", 3)])
+
+
+def _overview(tests: Comparison) -> str:
+    differing = sum(significant(test["p"]) for test in tests.values())
+    corrected = sum(significant(test["p_holm"]) for test in tests.values())
+    if not differing:
+        return "The algorithms did not differ significantly in any perception"
+    found = f"The algorithms differed significantly in {out_of(differing, len(tests), 'perception')}"
+    survivors = "also" if corrected == differing else f"but in {corrected or 'none'}"
+    return f"{found}, {survivors} after Holm's correction across perceptions"
 
 
 def _mean_rank(test: RankTest, group: str, groups: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from serendip.report.apa import STAR_NOTE, bounded, count, equals, number, p_val
 from serendip.report.document import Figure, Heading, Paragraph, Table
 from serendip.report.figures.correlations import correlation_map
 from serendip.report.study import Blocks, Study
-from serendip.report.text import counted, italic, see, sentences
+from serendip.report.text import italic, out_of, see, sentences
 
 
 def descriptives(study: Study) -> Blocks:
@@ -76,7 +76,7 @@ def _summary(study: Study) -> Iterator[str]:
     yield f"{see('descriptives')} describes the variables."
     if tested:
         departing = sum(significant(row["ks_p"]) for row in tested)
-        yield f"Normality was rejected for {departing} of the {counted(len(tested), 'variable')} tested."
+        yield f"Normality was rejected for {out_of(departing, len(tested), 'variable')} tested."
     rho = study.analysis.get("spearman", {})
     pairs = [(value, a, b) for a in _correlated(study) for b, value in rho[a].items() if a < b]
     if pairs:

@@ -90,7 +90,7 @@ def group_diagram(study: Study, test: MultiGroup) -> Blocks:
 
 def _nodes(study: Study, model: Model, details: Mapping[str, tuple[str, ...]]) -> list[Node]:
     paths = drawn_paths(model).values()
-    names = dict.fromkeys(name for path in paths for name in (path["cause"], path["effect"]))
+    names = sorted({name for path in paths for name in (path["cause"], path["effect"])})
     effects = {path["effect"] for path in paths}
     return [
         Node(

@@ -84,7 +84,10 @@ def _behaviour(study: Study) -> Iterator[str]:
         if not significant(model["p"]):
             yield f"There was no evidence that the perceptions predict who {did}."
         elif not real:
-            yield f"Together the perceptions predicted who {did}, but none did so apart from the others."
+            yield (
+                f"Together the perceptions predicted who {did}, but none stood out with the others held "
+                "constant."
+            )
         else:
             named = [
                 f"{study.name(name)} ({equals('OR', number(odds[name]['odds_ratio']))})" for name in real
@@ -106,8 +109,8 @@ def _screen(study: Study) -> Iterator[str]:
     ]
     if found:
         yield (
-            f"In a screen of every path, with Holm's correction, {study.moderator} moderated these "
-            f"unplanned ones: {_some(found)}."
+            f"In a screen with Holm's correction, {study.moderator} moderated paths "
+            f"outside the plan: {_some(found)}."
         )
     elif others:
         yield (
@@ -122,7 +125,7 @@ def _group_paths(study: Study) -> Iterator[str]:
             study.arrow(key) for key, row in test["differences"].items() if significant(row["p_holm"])
         ]:
             yield (
-                f"After Holm's correction, {counted(len(paths), 'single path')} differed by "
+                f"After Holm's correction, {counted(len(paths), 'path')} differed by "
                 f"{study.name(variable)}: {_some(paths)}."
             )
 

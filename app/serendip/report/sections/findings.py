@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from serendip.design.model_syntax import parse_model
 from serendip.report.apa import bounded, ci_is, equals, number, p_is, percent, significant
 from serendip.report.sections.pairs import leader, oriented
 from serendip.report.study import Study
-from serendip.report.text import bold, capital, counted, listing, sentences, was
+from serendip.report.text import bold, capital, counted, listing, out_of, sentences, was
 from serendip.stats.results.arms import RankTest
-from serendip.stats.results.models import Interaction, Model
+from serendip.stats.results.models import Interaction, Model, PathEffect
+
+_SMALL_INTERACTION = 0.1
 
 
 def main_findings(study: Study) -> list[str]:
@@ -21,9 +24,10 @@ def main_findings(study: Study) -> list[str]:
 
 
 def focus(study: Study, available: list[str]) -> list[str]:
-    """The variables that the study is about: its mediator and outcome, or else the last two."""
-    planned = [name for name in (study.plan.mediator, study.plan.outcome) if name and name in available]
-    return list(dict.fromkeys(planned)) or available[-2:]
+    """The variables that the study is about: its mediator and outcome, or in their place the last ones."""
+    planned = (study.plan.mediator, study.plan.outcome)
+    chosen = [*(name for name in planned if name and name in available), *reversed(available)]
+    return sorted(list(dict.fromkeys(chosen))[:2], key=available.index)
 
 
 def _algorithms(study: Study) -> Iterator[str]:
@@ -59,10 +63,13 @@ def _winner(study: Study, variable: str, test: RankTest) -> str:
         for arm in study.in_order(beaten)
         for pair in [oriented(test, best, arm)]
     )
+    rank = "highest" if len(test["mean_ranks"]) > 2 else "higher"
+    rated = f"was rated {rank}" if significant(test["p_holm"]) else "may have the edge"
     return sentences(
-        bold(f"{study.arm(best)} was rated highest in {name}")
-        + f" ({equals('M', number(test['groups'][best]['mean']))}). It led {gaps}.",
-        f"It was not reliably ahead of {study.arms(level)}." if level else "",
+        bold(f"{study.arm(best)} {rated} in {name}")
+        + f" ({equals('M', number(test['groups'][best]['mean']))}).",
+        f"It led {gaps}.",
+        f"It was not reliably ahead of {listing(map(study.arm, study.in_order(level)), 'or')}." * bool(level),
         _fragile(test),
     )
 
@@ -119,7 +126,9 @@ def _drivers(study: Study) -> Iterator[str]:
 
 
 def outcomes(model: Model) -> list[str]:
-    return list(dict.fromkeys(path["effect"] for path in model["paths"].values()))
+    """Each after its causes."""
+    explained = {path["effect"] for path in model["paths"].values()}
+    return [name for name in parse_model(model["syntax"]).causal_order if name in explained]
 
 
 def drivers_of(study: Study, model: Model, outcome: str) -> str:
@@ -130,44 +139,63 @@ def drivers_of(study: Study, model: Model, outcome: str) -> str:
     explained = f"The model explains {percent(model['r2'].get(outcome), 0)} of its variance."
     if not real:
         return f"{bold(f'No predictor was reliably related to {study.name(outcome)}.')} {explained}"
+    # One predictor is called the strongest only if its interval lies beyond the next one's estimate.
     first, *others = real
-    directions = [
-        f"{verb} with "
-        + listing(
-            f"{study.name(path['cause'])} ({equals('β', bounded(path['standardized']))})" for path in group
-        )
-        for verb, rising in (("rose", True), ("fell", False))
-        if (group := [path for path in others if (path["standardized"] > 0) == rising])
-    ]
-    verb = "rose" if first["standardized"] > 0 else "fell"
-    return sentences(
-        bold(
-            f"{capital(study.name(outcome))} {verb}{' most' if others else ''} with "
-            f"{study.name(first['cause'])}"
-        )
-        + f" ({equals('β', bounded(first['standardized']))}, {ci_is(first['standardized_ci'], unit=True)}).",
-        f"It also {', and '.join(directions)}." if directions else "",
-        f"There was no evidence of a direct path from {study.names(null, 'or')}." if null else "",
-        explained,
-    )
+    reach = min(map(abs, first["standardized_ci"]))
+    clear = bool(others) and reach > abs(others[0]["standardized"])
+    name = capital(study.name(outcome))
+    if clear or not others:
+        verb = ("rose" if first["standardized"] > 0 else "fell") + " most" * clear
+        size = f"{equals('β', bounded(first['standardized']))}, {ci_is(first['standardized_ci'], unit=True)}"
+        claim = bold(f"{name} {verb} with {study.name(first['cause'])}") + f" ({size})."
+        claim += f" It also {_directions(study, others)}." * clear
+    else:
+        leaders = study.names(path["cause"] for path in real if abs(path["standardized"]) >= reach)
+        claim = f"{bold(f'{name} was most closely tied to {leaders}.')} It {_directions(study, real)}."
+    absent = f"There was no evidence of a direct path from {study.names(null, 'or')}." * bool(null)
+    return sentences(claim, absent, explained)
+
+
+def _directions(study: Study, paths: list[PathEffect]) -> str:
+    signs: dict[str, list[str]] = defaultdict(list)
+    for path in paths:
+        size = equals("β", bounded(path["standardized"]))
+        signs["rose" if path["standardized"] > 0 else "fell"].append(f"{study.name(path['cause'])} ({size})")
+    return ", and ".join(f"{verb} with {listing(causes)}" for verb, causes in signs.items())
 
 
 def _moderation(study: Study) -> Iterator[str]:
+    if text := sentences(_interactions(study), algorithm_by_moderator(study)):
+        yield text
+    if tests := study.analysis.get("multi_group"):
+        differing = [name for name, test in tests.items() if significant(test["p"])]
+        alike = [name for name in tests if name not in differing]
+        evidence = listing(f"{study.name(name)} ({p_is(tests[name]['p'])})" for name in differing)
+        yield sentences(
+            bold("Groups."),
+            f"The paths as a whole differed by {evidence}." * bool(differing),
+            f"There was no evidence that the paths differ by {study.names(alike, 'or')}." * bool(alike),
+        )
+
+
+def _interactions(study: Study) -> str:
     moderation = study.analysis.get("moderation")
     if not moderation or not (planned := list(moderation["interactions"].values())):
-        return
-    moderator, tested = study.moderator, counted(len(planned), "path")
-    real = [term for term in planned if significant(term["p"])]
-    if real:
-        claim = bold(f"{capital(moderator)} moderated {len(real)} of the {tested} tested.")
-        claim += f" With higher {moderator}, {listing(_shift(study, term) for term in real)}."
-        if max(abs(term["estimate"]) for term in real) < 0.1:
-            claim += f" {'These interactions are' if len(real) > 1 else 'The interaction is'} small."
-    else:
-        low, high = min(term["ci"][0] for term in planned), max(term["ci"][1] for term in planned)
-        claim = bold(f"There was no evidence that {moderator} moderates the {tested} tested.")
-        claim += f" The intervals allow interactions from {bounded(low)} to {bounded(high)}."
-    yield sentences(claim, algorithm_by_moderator(study))
+        return ""
+    moderator = study.moderator
+    if real := [term for term in planned if significant(term["p"])]:
+        small = max(abs(term["estimate"]) for term in real) < _SMALL_INTERACTION
+        return sentences(
+            bold(f"{capital(moderator)} moderated {out_of(len(real), len(planned), 'path')} tested."),
+            f"With higher {moderator}, {listing(_shift(study, term) for term in real)}.",
+            f"{'These interactions are' if len(real) > 1 else 'The interaction is'} small." * small,
+        )
+    low, high = min(term["ci"][0] for term in planned), max(term["ci"][1] for term in planned)
+    tested = f"any of the {len(planned)} paths" if len(planned) > 1 else "the path"
+    return sentences(
+        bold(f"There was no evidence that {moderator} moderates {tested} tested."),
+        f"The data are compatible with interactions from {bounded(low)} to {bounded(high)}.",
+    )
 
 
 def _shift(study: Study, term: Interaction) -> str:
@@ -194,7 +222,7 @@ def _replication(study: Study) -> Iterator[str]:
         return
     same, close = sum(path["replicated"] for path in paths), sum(path["paper_in_ci"] for path in paths)
     yield (
-        f"{bold('Against Chen et al. (2019),')} {same} of the {counted(len(paths), 'path')} in common "
+        f"{bold('Against Chen et al. (2019),')} {out_of(same, len(paths), 'path')} in common "
         f"{was(same)} significant with the same sign, and the published value lay within the 95% interval "
         f"for {close}."
     )

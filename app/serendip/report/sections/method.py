@@ -31,6 +31,8 @@ def analysis(study: Study) -> Blocks:
         if text := sentences(*paragraph):
             yield Paragraph(text)
     found = versions(study.analysis)
+    if not _used_semopy(study):
+        found.pop("semopy", None)
     libraries = listing(f"{name} {found[key]}" for key, name in _SOFTWARE.items() if key in found)
     yield Paragraph(
         "Tests were two-sided at the 5% level, and intervals are at 95% unless stated. The numbers were "
@@ -55,6 +57,13 @@ def provenance(study: Study) -> Blocks:
         yield Paragraph("None: this is the analysis that was frozen at launch.")
     if record:
         yield Paragraph(f"The fingerprints of this analysis are {record}.")
+
+
+def _used_semopy(study: Study) -> bool:
+    found = study.analysis
+    models = [found.get("path_model"), found.get("hypothesised_model")]
+    models += [factors["one_factor"] for factors in found.get("cfa", {}).values()]
+    return any(model and model["estimator"] == "semopy" for model in models)
 
 
 def _elsewhere(study: Study) -> Iterator[str]:
@@ -110,7 +119,11 @@ def _allocation(study: Study) -> Iterator[str]:
     arms, allocation = study.design.arms, study.design.allocation
     weights = [arm.weight for arm in arms]
     ratio = "in equal shares" if len(set(weights)) == 1 else f"in the ratio {':'.join(map(str, weights))}"
-    how = "by permuted blocks" if allocation.method == "blocks" else "by an independent draw for each person"
+    how = (
+        f"in permuted blocks of {sum(weights)}"
+        if allocation.method == "blocks"
+        else "by an independent draw for each person"
+    )
     yield f"Participants were randomised to {len(arms)} algorithms {ratio}, {how}, and were not told which."
     if minutes := allocation.refill_after_minutes:
         yield (
@@ -176,7 +189,8 @@ def _moderating(study: Study) -> Iterator[str]:
             "itself joined each moderated equation."
         )
     if tests := study.analysis.get("multi_group"):
-        yield "Multi-group tests compared a model with free paths against one with equal paths."
+        loadings = ", with equal loadings in both" * bool(study.analysis["path_model"]["latent"])
+        yield f"Multi-group tests compared a model with free paths against one with equal paths{loadings}."
         cuts = [
             f"{study.name(name)} at {number(test['cut'])}"
             for name, test in tests.items()

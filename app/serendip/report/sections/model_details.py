@@ -31,12 +31,12 @@ def details(study: Study) -> Blocks:
 
 def _fits(study: Study) -> dict[str, Fit]:
     analysis = study.analysis
+    without = analysis.get("without_outliers")
+    differs = without and without["removed"] and not analysis["outliers"]["dropped"]
     models = {
         "Main": analysis.get("path_model"),
         "Hypothesised": analysis.get("hypothesised_model"),
-        "Without outliers": analysis["without_outliers"].get("path_model")
-        if "without_outliers" in analysis
-        else None,
+        "Without outliers": without.get("path_model") if without and differs else None,
         "With interactions": analysis.get("moderation"),
         "Trimmed (exploratory)": analysis.get("trimmed_model"),
     }

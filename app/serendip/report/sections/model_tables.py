@@ -11,6 +11,7 @@ from serendip.stats.results.models import Effect, Fit, Model
 
 EFFECT_HEADER = (italic("b"), italic("SE"), "95% CI", "β", "95% CI", italic("p"))
 BOOTSTRAP_P = f"Bootstrap {italic('p')}"
+_BOOTSTRAP_FLOOR = f"Their number sets a floor under the bootstrap {italic('p')}, however strong a path is."
 _GOOD_CFI, _GOOD_RMSEA, _GOOD_SRMR = 0.95, 0.08, 0.08
 FIT_STANDARDS = "CFI of at least .95, and RMSEA and SRMR of at most .08"
 
@@ -95,7 +96,14 @@ def paths_table(study: Study, key: str, title: str, model: Model, note: str = ""
         ]
     header = ["Outcome and predictor", *EFFECT_HEADER, *[BOOTSTRAP_P] * bootstrapped]
     spanners = [("", 1), ("Unstandardised", 3), ("Standardised", 2), ("", 1 + bootstrapped)]
-    return Table(key, title, header, rows, sentences(note, intervals_note(model)), spanners)
+    return Table(
+        key,
+        title,
+        header,
+        rows,
+        sentences(note, intervals_note(model), _BOOTSTRAP_FLOOR * bootstrapped),
+        spanners,
+    )
 
 
 def loadings_table(study: Study, key: str, title: str, model: Model) -> Table:

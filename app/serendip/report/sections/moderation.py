@@ -124,7 +124,7 @@ def _figure(study: Study, terms: list[Interaction], levels: list[str], planned: 
         for term in terms
     ]
     title = f"Simple slopes at three levels of {study.moderator}"
-    keys = [f"{capital(study.moderator)}: {level.replace('Mean', 'mean')}" for level in levels]
+    keys = [f"{capital(study.moderator)} at {levels[0]}", *levels[1:]]
     note = sentences(
         "Both axes are in standard deviations from the mean, with the other predictors at their means.",
         f"The first {len(terms)} of {planned} interactions are drawn." * (len(terms) < planned),

@@ -79,7 +79,10 @@ def _outliers(study: Study) -> Iterator[str]:
     outliers = study.analysis.get("outliers")
     if not outliers:
         return
-    before, flagged = outliers["before"], counted(outliers["flagged"], "response")
+    before, flagged = (
+        outliers["before"],
+        counted(outliers["flagged"], "response") if outliers["flagged"] else "no response",
+    )
     yield (
         f"Mardia's multivariate kurtosis was {number(before['kurtosis'])} (critical ratio "
         f"{number(before['critical_ratio'])})."

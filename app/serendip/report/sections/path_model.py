@@ -14,7 +14,7 @@ from serendip.report.sections.model_tables import (
     paths_table,
 )
 from serendip.report.study import Blocks, Study
-from serendip.report.text import counted, listing, see, sentences, was
+from serendip.report.text import counted, listing, out_of, see, sentences, was
 from serendip.stats.results.models import MainModel
 
 
@@ -59,8 +59,10 @@ def _paths(study: Study, model: MainModel) -> Iterator[str]:
     tested = {key: path for key, path in model["paths"].items() if path["p"] is not None}
     real = sum(significant(path["p"]) for path in tested.values())
     where = listing([see("path-diagram")] * bool(drawn_paths(model)) + [see("paths")])
-    share = "All" if real == len(tested) > 1 else f"Of the {counted(len(tested), 'path')}, {real or 'none'}"
-    yield f"{share}{f' {real} paths' * (share == 'All')} {was(real)} significant ({where})."
+    yield (
+        f"As {where} {'show' if drawn_paths(model) else 'shows'}, {out_of(real, len(tested), 'path')} "
+        f"{was(real)} significant."
+    )
     shares = [f"{percent(model['r2'].get(name), 0)} in {study.name(name)}" for name in outcomes(model)]
     yield f"The share of variance explained was {listing(shares)}."
     if factors := [vif for equation in model["vif"].values() for vif in equation.values()]:

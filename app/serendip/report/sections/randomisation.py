@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from serendip.design.values import in_language
 from serendip.report.apa import bounded, chi_square, count, interval, number, p_value, percent, significant
 from serendip.report.document import Paragraph, Table
 from serendip.report.sections.arm_behaviour import RATE_HEADER, association, p_of, rate_cells
@@ -38,9 +39,13 @@ def randomisation(study: Study) -> Blocks:
     )
     if checks["balance"]:
         yield _balance(study, checks["balance"], arms)
+    titles = {page.name: in_language(page.title) for page in study.design.pages}
     if steps := list(dict.fromkeys(step for counts in checks["stopped_at"].values() for step in counts)):
         rows = [
-            [capital(step), *(count(checks["stopped_at"].get(arm, {}).get(step, 0)) for arm in arms)]
+            [
+                titles.get(step, capital(step)),
+                *(count(checks["stopped_at"].get(arm, {}).get(step, 0)) for arm in arms),
+            ]
             for step in steps
         ]
         yield Table(

@@ -5,13 +5,13 @@ from serendip.report.document import Heading, Paragraph, Table
 from serendip.report.sections.comparison import rank_table
 from serendip.report.sections.model_tables import paths_table
 from serendip.report.study import Blocks, Study
-from serendip.report.text import capital, counted, italic, see, sentences
+from serendip.report.text import counted, italic, see, sentences
 from serendip.stats.results.arms import Change, Robustness
 
 
 def robustness(study: Study) -> Blocks:
     sensitivity = study.analysis.get("sensitivity")
-    if not sensitivity:
+    if not sensitivity or not _has_outliers(study):
         return
     rows = sensitivity["alternative"].replace("_", " the ")
     yield Heading("Sensitivity to outliers")
@@ -26,10 +26,12 @@ def robustness(study: Study) -> Blocks:
 
 
 def details(study: Study) -> Blocks:
+    if not _has_outliers(study):
+        return
     sensitivity, without = study.analysis.get("sensitivity"), study.analysis.get("without_outliers")
     kept = not sensitivity or sensitivity["alternative"] == "without_outliers"
-    if kept and without and without["removed"] and (model := without.get("path_model")) and model["paths"]:
-        note = f"{capital(counted(without['removed'], 'outlier'))} left out."
+    if kept and without and (model := without.get("path_model")) and model["paths"]:
+        note = f"This leaves out {counted(without['removed'], 'outlier')}."
         yield paths_table(study, "paths-without-outliers", "The path model without the outliers", model, note)
     if not sensitivity:
         return
@@ -68,6 +70,10 @@ def alternative_tables(study: Study, key: str, rows: str, check: Robustness) -> 
         )
     if tests := check.get("comparison"):
         yield rank_table(study, f"{key}-comparison", f"Comparison of the algorithms {rows}", tests)
+
+
+def _has_outliers(study: Study) -> bool:
+    return "outliers" in study.analysis and study.analysis["outliers"]["flagged"] > 0
 
 
 def _named(study: Study, change: Change) -> str:

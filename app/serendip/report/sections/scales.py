@@ -73,7 +73,7 @@ def _items(study: Study, name: str, quality: ScaleQuality) -> Table:
     if pca and pca["count"]:
         rotated = ", after varimax rotation with Kaiser normalisation" * (pca["count"] > 1)
         note += (
-            f" {capital(counted(pca['count'], 'principal component'))} had an eigenvalue above 1, explaining "
+            f" The eigenvalue was above 1 for {counted(pca['count'], 'principal component')}, explaining "
             f"{listing(map(percent, pca['variance_shares']))} of the variance{rotated}."
         )
     header = [

@@ -116,7 +116,7 @@ class _Writer:
             else:
                 for column, cell in enumerate(cells):
                     indent = int(table.grouped and index > 0 and column == 0)
-                    align = "right" if table.numeric[column] else "left"
+                    align = "right" if table.flush_right[column] else "left"
                     self.cell(sheet, row, column, cell, align=align, indent=indent, text_wrap=True, **rules)
                 sheet.set_row(row, _LINE * max(map(self.lines, cells, widths)) + 2)
             row += 1

@@ -56,8 +56,9 @@ def _data(block: Block, document: Document) -> dict[str, Any]:
                 "spanners": [(styled(text), span) for text, span in block.spanners],
                 "header": [styled(cell) for cell in block.header],
                 "rows": [[styled(cell) for cell in row] for row in block.rows],
-                "numeric": block.numeric,
+                "flush_right": block.flush_right,
                 "grouped": block.grouped,
+                "long": block.long,
             }
         )
     return caption | {

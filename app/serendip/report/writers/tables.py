@@ -50,9 +50,9 @@ def as_latex(table: Table, document: Document) -> str:
 
     columns = fit_columns(table)
     specs = [
-        f">{{\\{'raggedleft' if numeric else 'raggedright'}\\arraybackslash}}"
+        f">{{\\{'raggedleft' if flush else 'raggedright'}\\arraybackslash}}"
         f"p{{\\dimexpr{width / sum(columns.widths):.4f}\\linewidth-2\\tabcolsep}}"
-        for numeric, width in zip(table.numeric, columns.widths, strict=True)
+        for flush, width in zip(table.flush_right, columns.widths, strict=True)
     ]
     note = " ".join(filter(None, (table.note, document.warning)))
     lines = [

@@ -79,7 +79,7 @@ class _Writer:
         grid.autofit = False
         for column, width in zip(grid.columns, columns.widths, strict=True):
             column.width = Pt(width)
-        styles = [table_style(self.file, columns.font_size, numeric) for numeric in table.numeric]
+        styles = [table_style(self.file, columns.font_size, flush) for flush in table.flush_right]
         if table.spanners:
             self.spanners(grid.add_row(), table, styles[0])
         header = grid.add_row()
@@ -94,7 +94,7 @@ class _Writer:
             if len(cells) == 1:
                 row.cells[0].merge(row.cells[-1])
             # A short table stays on one page; a long one keeps its first and last rows with the rest.
-            keep = len(table.rows) <= 24 or len(cells) == 1 or not 2 <= index < len(table.rows) - 2
+            keep = not table.long or len(cells) == 1 or not 2 <= index < len(table.rows) - 2
             first = self.row(row, cells if len(cells) > 1 else [italic(cells[0])], styles, keep)
             if table.grouped and len(cells) > 1:
                 first.paragraph_format.left_indent = Pt(INDENT)

@@ -51,13 +51,13 @@ def prepare(file: Document, title: str, warning: str) -> None:
     _set_page(file, warning)
 
 
-def table_style(file: Document, size: float, numeric: bool) -> str:
+def table_style(file: Document, size: float, flush: bool) -> str:
     """The id of the paragraph style for a table's cells."""
-    name = f"Table {'Number' if numeric else 'Text'} {size:g}"
+    name = f"Table {'Number' if flush else 'Text'} {size:g}"
     if name not in file.styles:
         layout = _style(file, name, size).paragraph_format
         layout.space_before = layout.space_after = Pt(1.5)
-        layout.alignment = WD_ALIGN_PARAGRAPH.RIGHT if numeric else WD_ALIGN_PARAGRAPH.LEFT
+        layout.alignment = WD_ALIGN_PARAGRAPH.RIGHT if flush else WD_ALIGN_PARAGRAPH.LEFT
     return str(file.styles[name].style_id)
 
 
