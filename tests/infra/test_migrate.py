@@ -43,8 +43,8 @@ def test_a_migration_that_fails_leaves_no_table_behind(settings):
 def test_processes_that_migrate_at_once_all_succeed_and_share_one_secret(settings):
     # Each waits, with its imports done, until all can start together.
     script = (
-        "import serendip.infra.migrate; from serendip.infra.site import open_site; print(flush=True); input();"
-        "print(open_site().signer.digest('test', ''))"
+        "import serendip.infra.migrate; from serendip.infra.site import open_site;"
+        "print(flush=True); input(); print(open_site().signer.digest('test', ''))"
     )
     options = {
         "env": environment_of(settings),

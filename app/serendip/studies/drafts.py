@@ -51,7 +51,7 @@ def save_design(
         actor,
         study,
         "study.design",
-        {"design": design_to_data(design), "revision": studies.c.revision + bool(changed)},
+        {"design": design_to_data(design), "revision": studies.c.revision + (1 if changed else 0)},
         states=["draft"],
         refusal=_FROZEN,
         revision=study.revision if revision is None else revision,

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from serendip.accounts.actor import Actor
 from serendip.datasets.arms import arm_obstacles, prepare_lineup
 from serendip.datasets.models import ModelRow, ensure_model, load_model, ready_model
+from serendip.datasets.requests import PICTURES, latest_job
 from serendip.infra.site import Site
 from serendip.jobs.queue import Handler, Job, enqueue, job_from_row
 from serendip.jobs.tables import jobs
@@ -27,6 +28,8 @@ def study_model(site: Site, study: Study) -> ModelRow | None:
 def obstacles(site: Site, study: Study) -> list[str]:
     """Why the study cannot launch yet, a sentence each."""
     found = arm_obstacles(site, study.dataset_id, study.design)
+    if (pictures := latest_job(site, study.dataset_id, PICTURES)) and not pictures.ended:
+        found.append("The dataset's pictures are still being added.")
     if study_model(site, study) is None:
         found.append("The model for these settings is not built yet. The pre-launch check builds it.")
     elif any(arm.algorithm == "plugin" for arm in study.design.arms):
