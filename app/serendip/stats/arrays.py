@@ -1,9 +1,11 @@
 """Array types, and the moments that most statistics here start from."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
@@ -13,7 +15,7 @@ SINGULAR = 1e-10
 
 def covariance(values: Floats) -> Floats:
     centred = values - values.mean(axis=0)
-    return centred.T @ centred / (len(values) - 1)
+    return np.asarray(centred.T @ centred / (len(values) - 1))
 
 
 def correlation(covariances: Floats) -> Floats:
@@ -30,6 +32,11 @@ def diagonal(matrices: Floats) -> Floats:
 def is_regular(covariances: Floats) -> Flags:
     """Whether each matrix of a stack is safely positive definite."""
     return np.asarray(np.linalg.eigvalsh(np.nan_to_num(correlation(covariances)))[..., 0] > SINGULAR)
+
+
+def has_blank(values: Floats) -> Flags:
+    """For each row."""
+    return np.asarray(np.isnan(values).any(axis=1))
 
 
 def standardise(values: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""Structural equation models: one parameter table, estimated and judged as lavaan does."""
