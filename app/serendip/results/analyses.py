@@ -14,6 +14,8 @@ from serendip.results.storage import reports_folder
 from serendip.results.subject import FileAnalysis, analysis_from_row
 from serendip.results.tables import analyses
 
+IMPORT = "import_responses"
+
 
 def request_analysis(site: Site, actor: Actor, upload: Upload) -> int:
     """The job that reads the file and asks for its first report. Its result has both of their ids."""
@@ -24,8 +26,8 @@ def request_analysis(site: Site, actor: Actor, upload: Upload) -> int:
         raise ConflictError(upload.problem or "The upload's preview has questions. Answer them first.")
     payload = {"upload_id": upload.id, "account_id": actor.account_id, "actor": actor.name}
     with site.db.write() as connection:
-        under_way = unfinished_job(connection, "import_responses", payload)
-        return under_way or enqueue(connection, "import_responses", payload, actor.account_id)
+        under_way = unfinished_job(connection, IMPORT, payload)
+        return under_way or enqueue(connection, IMPORT, payload, actor.account_id)
 
 
 def list_analyses(site: Site, actor: Actor) -> list[FileAnalysis]:

@@ -27,7 +27,6 @@ from serendip.studies.study import Study
 
 ReportFormat = Literal["json", "html", "pdf", "docx", "xlsx", "zip"]
 ExhibitFormat = Literal["svg", "png", "csv", "tex"]
-ExportFormat = Literal["csv", "xlsx", "sav", "parquet"]
 
 Attempt = Callable[[], Download | Pending]
 """Called again after each job that it names, until it gives the file."""

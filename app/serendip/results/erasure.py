@@ -9,6 +9,7 @@ from sqlalchemy import delete, select
 
 from serendip.errors import ConflictError
 from serendip.infra.site import Site
+from serendip.participation.erasing import flush_erased
 from serendip.participation.tally import read_tally
 from serendip.results.storage import study_folders
 from serendip.results.tables import summaries
@@ -32,7 +33,9 @@ def erase_outdated(site: Site, study_id: int) -> None:
     if withdrawn:
         outdated = (summaries.c.study_id == study_id) & (summaries.c.withdrawn < withdrawn)
         with site.db.write() as connection:
-            connection.execute(delete(summaries).where(outdated))
+            erased = connection.execute(delete(summaries).where(outdated)).rowcount
+        if erased:
+            flush_erased(site)
 
 
 def remove_folder(folder: Path) -> None:

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from serendip.design.questionnaire import Likert
+from serendip.design.questionnaire import Likert, Number
 from serendip.infra.files import whole_file
 from serendip.infra.site import Site
 from serendip.participation.tally import read_tally
@@ -47,7 +47,9 @@ def export_responses(
 
 def _spooled(chunks: Iterable[pd.DataFrame], spool: IO[bytes], study: Study) -> Iterator[pd.DataFrame]:
     """Puts each chunk aside, and passes on only what screening looks at."""
-    answers = [name for name, question in study.design.questions.items() if isinstance(question, Likert)]
+    answers = [
+        name for name, question in study.design.questions.items() if isinstance(question, Likert | Number)
+    ]
     for chunk in chunks:
         pickle.dump(chunk, spool)
         yield chunk[[*_SCREENED_BY, *answers]].copy()

@@ -17,6 +17,8 @@ from serendip.studies.study import Study
 Record = dict[str, Any]
 """By column of `design.columns`, or by question. What is missing is None or absent."""
 
+StoredRow = Row[*tuple[Any, ...]]
+
 LIST_SEPARATOR = "|"
 
 _STORED = (
@@ -27,7 +29,7 @@ RESPONSES = select(*participants.c[*_STORED.split()], exclusions.c.reason).outer
 
 
 def records_of(
-    connection: Connection, study: Study, tally: Tally, rows: Sequence[Row[Any]], *, identify: bool
+    connection: Connection, study: Study, tally: Tally, rows: Sequence[StoredRow], *, identify: bool
 ) -> list[Record]:
     """`rows` are from `RESPONSES`, perhaps with more columns after those."""
     zone = ZoneInfo(study.design.time_zone)
@@ -50,7 +52,7 @@ def records_of(
     return records
 
 
-def _record(row: Row[Any]) -> Record:
+def _record(row: StoredRow) -> Record:
     started, finished, items = row.started_at, row.finished_at, row.item_ids
     record: Record = {
         "participant": row.code,
@@ -85,7 +87,7 @@ def _record(row: Row[Any]) -> Record:
     return record
 
 
-def _shop_events(connection: Connection, rows: Sequence[Row[Any]]) -> dict[int, list[tuple[str, datetime]]]:
+def _shop_events(connection: Connection, rows: Sequence[StoredRow]) -> dict[int, list[tuple[str, datetime]]]:
     query = select(events.c.participant_id, events.c.kind, events.c.at)
     found = defaultdict(list)
     for person, kind, at in connection.execute(

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version as installed_version
@@ -80,11 +81,10 @@ class Report:
 
     def contents(self) -> dict[str, Any]:
         """Its `findings` and its `exhibits`, once it is ready."""
-        try:
-            stored: dict[str, Any] = json.loads((self.folder / CONTENTS_FILE).read_bytes())
-        except FileNotFoundError:
-            return {"findings": [], "exhibits": []}
-        return stored
+        if self.state == "ready":
+            with suppress(FileNotFoundError):
+                return dict(json.loads((self.folder / CONTENTS_FILE).read_bytes()))
+        return {"findings": [], "exhibits": []}
 
 
 def request_report(

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import zip_longest
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Text, cast, delete, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, cast, delete, or_, select
 
 from serendip.accounts import audit
 from serendip.accounts.actor import Actor
@@ -19,12 +19,13 @@ from serendip.infra.schema import now
 from serendip.infra.site import Site
 from serendip.participation.tables import participants
 from serendip.participation.tally import lock_tally, read_tally
-from serendip.results.records import RESPONSES, Record, records_of
+from serendip.results.records import RESPONSES, Record, StoredRow, records_of
 from serendip.results.tables import exclusions, flags
 from serendip.studies.access import find_study
 from serendip.studies.study import Study
 
 MAX_TEXT = 200
+SHORT_ID = 8
 
 Status = Literal["finished", "unfinished", "flagged", "excluded"]
 
@@ -59,7 +60,7 @@ class Response:
 @dataclass(frozen=True)
 class Selection:
     search: str = ""
-    arm: str | None = None
+    arm: str = ""
     status: Status | None = None
     identify: bool = False
     """Shows shop and panel ids, and searches them."""
@@ -125,8 +126,8 @@ def exclude_response(site: Site, actor: Actor, study: Study, code: str, reason: 
         person = _changing(site, connection, study, code)
         upsert = site.db.upsert(exclusions).values(participant_id=person, **values)
         connection.execute(upsert.on_conflict_do_update(index_elements=["participant_id"], set_=values))
-        # The log outlives a withdrawal, so it holds neither the person's id nor the reason.
-        audit.record(connection, actor, "response.exclude", f"Row {person}", study.id)
+        # The log outlives a withdrawal, so it does not hold the reason.
+        audit.record(connection, actor, "response.exclude", f"Response {code[:SHORT_ID]}", study.id)
 
 
 def include_response(site: Site, actor: Actor, study: Study, code: str) -> None:
@@ -135,7 +136,7 @@ def include_response(site: Site, actor: Actor, study: Study, code: str) -> None:
             return
         person = _changing(site, connection, study, code)
         connection.execute(delete(exclusions).where(exclusions.c.participant_id == person))
-        audit.record(connection, actor, "response.include", f"Row {person}", study.id)
+        audit.record(connection, actor, "response.include", f"Response {code[:SHORT_ID]}", study.id)
 
 
 def step_label(design: StudyDesign, step: str) -> str:
@@ -156,7 +157,7 @@ def _changing(site: Site, connection: Connection, study: Study, code: str) -> in
     return int(_row(connection, select(participants.c.id), study, code).id)
 
 
-def _row(connection: Connection, query: Select[Any], study: Study, code: str) -> Row[Any]:
+def _row(connection: Connection, query: Select[Any], study: Study, code: str) -> StoredRow:
     if code.isprintable():
         wanted = query.where(participants.c.study_id == study.id, participants.c.code == code)
         if row := connection.execute(wanted).first():
@@ -165,7 +166,7 @@ def _row(connection: Connection, query: Select[Any], study: Study, code: str) ->
 
 
 def _responses(
-    connection: Connection, study: Study, rows: Sequence[Row[Any]], identify: bool
+    connection: Connection, study: Study, rows: Sequence[StoredRow], identify: bool
 ) -> list[Response]:
     records = records_of(connection, study, read_tally(connection, study.id), rows, identify=identify)
     return [

@@ -34,7 +34,7 @@ def enqueue_and_tidy(
 ) -> int:
     """Also forgets old jobs of the kind, which a dashboard left open would pile up."""
     study_id = study_id_of(subject)
-    old = (jobs.c.kind == kind) & (jobs.c.state == "done") & (jobs.c.finished_at < now() - _KEEP_ENDED)
+    old = (jobs.c.kind == kind) & (jobs.c.finished_at < now() - _KEEP_ENDED)
     connection.execute(delete(jobs).where(jobs.c.study_id == study_id, old))
     return enqueue(connection, kind, payload, actor.account_id, study_id)
 

@@ -8,12 +8,14 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Row, select
 
 from serendip.accounts.actor import Actor
+from serendip.datasets.dataset import owns
 from serendip.design.document import design_from_data
 from serendip.design.study import StudyDesign
 from serendip.errors import ConflictError, NotFoundError
 from serendip.infra.site import Site
 from serendip.participation.tally import read_tally
 from serendip.results.tables import analyses, reports
+from serendip.studies.access import find_study
 from serendip.studies.study import Study, load_study
 from serendip.studies.tables import studies
 
@@ -50,7 +52,8 @@ def data_version(connection: Connection, subject: Subject) -> DataVersion:
 
 
 def analysis_from_row(row: Row[Any]) -> FileAnalysis:
-    return FileAnalysis(**row._asdict() | {"design": design_from_data(row.design)})
+    values = row._asdict()
+    return FileAnalysis(design=design_from_data(values.pop("design")), **values)
 
 
 def find_analysis(
@@ -58,10 +61,17 @@ def find_analysis(
 ) -> FileAnalysis:
     """It is its uploader's, and every admin's."""
     analysis = _load_analysis(site, analysis_id)
-    if actor.only_study_id is not None or not (actor.is_admin or analysis.account_id == actor.account_id):
+    if actor.only_study_id is not None or not owns(actor, analysis.account_id):
         raise _no_such_analysis(analysis_id)
     actor.require("read" if permission == "view" else "write")
     return analysis
+
+
+def require_editor(site: Site, actor: Actor, subject: Subject) -> None:
+    if isinstance(subject, Study):
+        find_study(site, actor, subject.id, "edit")
+    else:
+        find_analysis(site, actor, subject.id, "edit")
 
 
 def owner_of(subject: Subject) -> dict[str, Any]:

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from datetime import datetime
 
-import numpy as np
 import pandas as pd
 from sqlalchemy import Connection, delete, insert, literal, select
 
@@ -48,7 +47,11 @@ def _refresh(site: Site, study: Study, progress: Progress) -> None:
     summary = _summary(responses, study.design, tally, made_at)
 
     reasons = responses["exclusion"][responses["finished"] == 1].dropna()
-    flagged = set(reasons[reasons != "manual"].items())
+    flagged = {
+        (person, reason)
+        for person, reason in zip(reasons.index.tolist(), reasons, strict=True)
+        if reason != "manual"
+    }
     row = {
         "data_version": tally.version,
         "withdrawn": tally.withdrawn,
@@ -99,7 +102,7 @@ def _summary(responses: pd.DataFrame, design: StudyDesign, tally: Tally, made_at
         outliers=responses["outlier"].sum(),
         fallbacks=responses["fallback"].sum(),
         distributions=[
-            _distribution(responses[name].dropna(), question)
+            distribution(responses[name].dropna(), question)
             for name, question in design.questions.items()
             if isinstance(question, Likert | Choice | Number)
         ],
@@ -132,7 +135,7 @@ def _funnel(responses: pd.DataFrame, design: StudyDesign) -> Iterator[Step]:
             yield Step(name=step, label=label, passed=remaining, waiting=waiting, median_seconds=seconds)
 
 
-def _distribution(answers: "pd.Series[float]", question: Likert | Choice | Number) -> Distribution:
+def distribution(answers: "pd.Series[float]", question: Likert | Choice | Number) -> Distribution:
     if isinstance(question, Number):
         counts = _histogram(answers, question)
     else:
@@ -155,7 +158,7 @@ def _histogram(answers: "pd.Series[float]", question: Number) -> list[Count]:
     if answers.empty:
         return []
     width = round_step(max((answers.max() - answers.min()) / (_MAX_BINS - 1), 1 if question.whole else 0.001))
-    bins = np.floor(np.round(answers / width, 9)).astype(int).value_counts()
+    bins = ((answers / width).round(9) // 1).astype(int).value_counts()
     counts = []
     for number in range(bins.index.min(), bins.index.max() + 1):
         low, high = number * width, (number + 1) * width

@@ -88,7 +88,7 @@ class Watch:
     """The job that is making a newer summary."""
 
 
-def watch(site: Site, actor: Actor, study: Study) -> Watch:
+def watch(site: Site, actor: Actor, study: Study, *, at_once: bool = False) -> Watch:
     """Takes the same time however many have answered. It asks for a new summary when one is due."""
     with site.db.read() as connection:
         stored = connection.execute(select(summaries).where(summaries.c.study_id == study.id)).first()
@@ -97,7 +97,7 @@ def watch(site: Site, actor: Actor, study: Study) -> Watch:
     if stored and stored.withdrawn == tally.withdrawn:
         summary = Summary.model_validate(stored.contents)
         rested = now() >= summary.made_at + timedelta(seconds=stored.work_seconds * REST_FACTOR)
-        due = rested and summary.data_version != tally.version
+        due = (rested or at_once) and summary.data_version != tally.version
     arms = [
         ArmCount(
             name=arm.name,
@@ -120,6 +120,11 @@ def watch(site: Site, actor: Actor, study: Study) -> Watch:
     )
     job_id = shared_job(site, actor, study, "summarise_responses", {"study_id": study.id}) if due else None
     return Watch(monitor, job_id)
+
+
+def response_count(site: Site, study: Study) -> int:
+    with site.db.read() as connection:
+        return read_tally(connection, study.id).started
 
 
 def round_step(least: float) -> float:

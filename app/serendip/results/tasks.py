@@ -5,6 +5,7 @@ from typing import Any
 from serendip.infra.site import Site
 from serendip.jobs.queue import Handler
 from serendip.progress import Progress
+from serendip.results.analyses import IMPORT
 from serendip.results.erasure import erase_outdated, outlasting_withdrawals
 from serendip.results.reports import load_report
 from serendip.results.subject import load_subject, study_id_of
@@ -72,6 +73,6 @@ HANDLERS: dict[str, Handler] = {
     "render_report": _render_report,
     "export_responses": _export_responses,
     "summarise_responses": _summarise_responses,
-    "import_responses": _import_responses,
+    IMPORT: _import_responses,
     "erase_results": _erase_results,
 }
