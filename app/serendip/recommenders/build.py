@@ -15,8 +15,9 @@ from serendip.recommenders.encoding import Catalog, Part, encode_catalog, encode
 from serendip.recommenders.kernels import Array, count_keys, frozen, group_by, owners
 from serendip.recommenders.log import first_clicks
 from serendip.recommenders.model import Model, moment
-from serendip.recommenders.sequence import sequence_similarity
-from serendip.recommenders.similarity import Neighbours, find_neighbours
+from serendip.recommenders.pairs import Pairs
+from serendip.recommenders.sampling import sequence_weights
+from serendip.recommenders.similarity import find_neighbours
 from serendip.recommenders.storage import freeze
 from serendip.recommenders.workers import Threads, Workers
 
@@ -86,23 +87,22 @@ def assemble(
     if "rel_cf" in needed:
         arrays["inverse_domain_norm"] = domain_norms(log, catalog.domain)
     if needed & {"nov_cf", "ser_cf"}:
-        neighbours = find_neighbours(log, settings, workers, portion(progress, 0.05, 0.45))
-        if "ser_cf" in needed:
-            weights = sequence_similarity(log, neighbours)
-            record["ser_cf"] = {"exact": True}
-            arrays |= _votes("ser_cf", neighbours, weights.astype(np.float32))
+        pairs, similarity, steps = find_neighbours(log, settings, workers, portion(progress, 0.05, 0.45))
         if "nov_cf" in needed:
-            arrays |= _votes("nov_cf", neighbours, neighbours.pair_similarity)
+            arrays |= _votes("nov_cf", pairs, similarity)
+        if "ser_cf" in needed:
+            remaining = portion(progress, 0.45, 1)
+            pairs, weights, record["ser_cf"] = sequence_weights(
+                log, pairs, steps, settings, workers, remaining
+            )
+            arrays |= _votes("ser_cf", pairs.only(np.flatnonzero(weights)), weights[weights > 0])
     return Model({name: frozen(array) for name, array in arrays.items()}, record)
 
 
-def _votes(name: str, neighbours: Neighbours, weights: Array) -> dict[str, Array]:
+def _votes(name: str, pairs: Pairs, weights: Array) -> dict[str, Array]:
     """The pairs turned round: for each item j, the items i that have j in S(i)."""
-    voters, items = neighbours.pair_neighbour, owners(neighbours.pair_start)
-    if not weights.all():
-        kept = np.flatnonzero(weights)
-        voters, items, weights = voters[kept], items[kept], weights[kept]
-    start, items, weights = group_by(voters, len(neighbours.pair_start) - 1, items, weights)
+    size = len(pairs.pair_start) - 1
+    start, items, weights = group_by(pairs.pair_neighbour, size, owners(pairs.pair_start), weights)
     return {f"{name}_start": start, f"{name}_items": items, f"{name}_weights": weights}
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from serendip.errors import SerendipError
-from serendip.recommenders.kernels import Array, frozen
+from serendip.recommenders.kernels import Array, frozen, starts
 from serendip.recommenders.log import Clicks
 
 
@@ -50,10 +50,9 @@ def encode_part(table: pa.Table, item_ids: pa.Array) -> Part:
 
 
 def join_parts(parts: Sequence[Part]) -> Part:
-    if len(parts) == 1:
-        return parts[0]
-    user_ids = number_texts(pa.chunked_array([part.user_ids for part in parts]))[0]
-    users = [_numbers(pc.index_in(p.user_ids, user_ids), np.uint32)[p.clicks.users] for p in parts]
+    user_ids, numbers = number_texts(pa.chunked_array([part.user_ids for part in parts]))
+    firsts = starts(np.array([len(part.user_ids) for part in parts]))
+    users = [numbers[first:][part.clicks.users] for first, part in zip(firsts, parts, strict=False)]
     items, times = [part.clicks.items for part in parts], [part.clicks.times for part in parts]
     return Part(user_ids, Clicks(np.concatenate(users), np.concatenate(items), np.concatenate(times)))
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Arrays = tuple[Array, ...]
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 

@@ -11,29 +11,16 @@ import numpy as np
 from serendip.design.arms import Arm
 from serendip.errors import SerendipError
 from serendip.progress import Progress, silent
-from serendip.recommenders.arms.adaptive import Adaptive
 from serendip.recommenders.arms.base import ArmError, Pick, Ranked, Recommender, Request
+from serendip.recommenders.arms.built_in import BUILT_IN
 from serendip.recommenders.arms.file import FileArm
 from serendip.recommenders.arms.hot import Hot, most_clicked
-from serendip.recommenders.arms.nov_cf import NovCF
 from serendip.recommenders.arms.plugin import PluginArm
-from serendip.recommenders.arms.random import Random
-from serendip.recommenders.arms.rel_cf import RelCF
-from serendip.recommenders.arms.ser_cf import SerCF
 from serendip.recommenders.kernels import frozen
 from serendip.recommenders.log import Log
 from serendip.recommenders.measures import Measures
 from serendip.recommenders.model import History, Model
 from serendip.recommenders.offer import items_to_offer
-
-BUILT_IN: dict[str, type[Recommender]] = {
-    "hot": Hot,
-    "rel_cf": RelCF,
-    "nov_cf": NovCF,
-    "ser_cf": SerCF,
-    "random": Random,
-    "adaptive": Adaptive,
-}
 
 
 @dataclass(frozen=True)

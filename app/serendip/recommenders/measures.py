@@ -26,7 +26,7 @@ class Measures:
         """The means over the items. Nothing is measured without items."""
         if not items:
             return {}
-        parts = sum(self._parts(history, item) for item in items) / np.float64(len(items))
+        parts = np.mean([self._parts(history, item) for item in items], axis=0)
         mean, spread = self._reference
         serendipity = float(_WEIGHTS @ ((parts - mean) / spread))
         return dict(zip(MEASURES, (*parts.tolist(), serendipity), strict=True))

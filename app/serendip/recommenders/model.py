@@ -62,8 +62,8 @@ class Model:
 
     @cached_property
     def is_candidate(self) -> Array:
-        """1.0 for the items that enough users clicked, else 0.0."""
-        return frozen((self.clickers >= self.settings.min_clickers).astype(np.float64))
+        """Whether enough users clicked each item."""
+        return frozen(self.clickers >= self.settings.min_clickers)
 
     def zeros(self, name: str, size: int, dtype: type[np.generic] = np.float64) -> Array:
         """This thread's working array of that name. Whoever uses it leaves it zero."""

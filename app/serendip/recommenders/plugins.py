@@ -1,4 +1,4 @@
-"""What a Python plug-in implements and is given. It is found by its entry point in `serendip.recommenders`."""
+"""What a Python plug-in implements and is given. An entry point in `serendip.recommenders` names it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,56 +1,192 @@
-"""Equations 5 and 6: the sequence similarity of the pairs that equation 3 keeps."""
+"""Equations 5 and 6: the sequence similarity of pairs, exact or from a sample of co-clickers.
+
+Each user adds a term to each pair that they clicked in order. Terms are added in the order of the users,
+however these were divided among workers.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from serendip.recommenders.kernels import Array, kernel
+from serendip.progress import Progress, portion
+from serendip.recommenders import overlap
+from serendip.recommenders.kernels import Array, Arrays, frozen, kernel
 from serendip.recommenders.log import Log
-from serendip.recommenders.similarity import Neighbours
+from serendip.recommenders.pairs import Pairs, list_co_clickers, pairs_to_try
+from serendip.recommenders.workers import Shared, Workers, run, split
+
+LISTED_AT_ONCE = 250_000_000
+"""Co-clickers held in memory, at four bytes each. More are dealt with in several rounds."""
 
 
-def sequence_similarity(log: Log, neighbours: Neighbours) -> Array:
-    out = np.zeros(len(neighbours.pair_neighbour))
-    _simple(log, neighbours, out)
-    return out
+class Sample(NamedTuple):
+    """How many of a pair's co-clickers each user is compared with.
+
+    Every user draws their own, so the errors of a pair's many terms cancel.
+    """
+
+    size: int
+    seed: int
+
+
+EXACT = Sample(2**40, 0)
+
+
+class Sequences(NamedTuple):
+    """The log and what equation 3 found in it."""
+
+    log: Log
+    step_similarity: Array
+    pairs: Pairs
+    co_clickers: Array
+    """How many each pair has."""
+
+    def similarity(self, places: Array, sample: Sample, workers: Workers, progress: Progress) -> Array:
+        """For the pairs at these ascending places, rows of equation 5 and its sampling variance."""
+        sums = np.zeros((len(places), 2))
+        rounds = split(self.co_clickers[places], self.co_clickers[places].sum() / LISTED_AT_ONCE)
+        for done, (first, end) in enumerate(rounds):
+            share = portion(progress, done / len(rounds), (done + 1) / len(rounds))
+            self._add_terms(places[first:end], sample, sums[first:end], workers, share)
+        return sums
+
+    def _add_terms(
+        self, places: Array, sample: Sample, sums: Array, workers: Workers, progress: Progress
+    ) -> None:
+        log, pairs, sizes = self.log, self.pairs.only(places), self.co_clickers[places]
+        start, members = list_co_clickers(log, pairs, sizes, workers, portion(progress, 0, 0.1))
+        if sample != EXACT:
+            _shuffle(start, members, *sample)
+        shared = {
+            name: getattr(log, name) for name in ("user_start", "user_items", "item_start", "item_users")
+        }
+        shared |= overlap.popular_bits(log, pairs) | pairs._asdict()
+        shared |= {"steps": self.step_similarity, "start": start, "members": frozen(members)}
+        shared |= {"sample": frozen(np.array(sample)), "room": frozen(pairs_to_try(log, pairs))}
+        costs = shared["room"] * (5 + comparisons(sizes, sample) / max(1, shared["room"].sum()) / 4)
+        for held, terms in run(
+            workers, _terms, shared, costs, portion(progress, 0.1, 1), "Following sequences"
+        ):
+            _add(frozen(held), frozen(terms), sums)
+
+
+def comparisons(co_clickers: Array, sample: Sample = EXACT) -> float:
+    """About how many overlaps these pairs need: half of a pair's users clicked it in order."""
+    return float((co_clickers * np.minimum(co_clickers - 1.0, sample.size)).sum() / 2)
+
+
+def _terms(shared: Shared, first: int, end: int) -> tuple[Array, Array]:
+    users, room = len(shared["bits"]), shared["room"][first:end].sum() + 1
+    narrow = np.diff(shared["user_start"]).max() < 2**16
+    others = np.empty(users, np.uint16 if narrow else np.uint32)
+    held, terms = np.empty(room, np.uint32), np.empty((room, 2))
+    count = _fill_terms(
+        first,
+        end,
+        tuple(shared[name] for name in ("user_start", "user_items", "steps", "pair_start", "pair_neighbour")),
+        tuple(shared[name] for name in ("is_popular", "item_start", "item_users")),
+        tuple(shared[name] for name in ("start", "members", "pair_pattern", "bits", "sample")),
+        (others, np.empty(users, np.uint32), np.empty(overlap.PATTERNS, np.int64)),
+        np.full(len(shared["is_popular"]), np.inf),
+        held,
+        terms,
+    )
+    return held[:count], terms[:count]
 
 
 @kernel
-def _simple(log: Log, neighbours: Neighbours, out: Array) -> None:
-    pair_start, pair_neighbour, _, steps = neighbours
-    users = len(log.user_start) - 1
-    place = np.full(len(log.category), -1, np.int64)
-    size = np.zeros(len(out) + 1, np.int64)
-    free, members, overlap = size.copy(), np.empty(0, np.uint32), np.zeros(users)
-    for stage in range(3):
-        if stage == 1:
-            size = np.cumsum(size)
-            free, members = size.copy(), np.empty(size[-1], np.uint32)
-        place[:] = -1
-        for user in range(users):
-            low, high = log.user_start[user], log.user_start[user + 1]
-            path = np.cumsum(steps[low:high])
-            overlap[:] = 0
-            for k in range(low, high):
-                item = log.user_items[k]
-                place[item] = k
-                if stage == 2:
-                    for other in log.item_users[log.item_start[item] : log.item_start[item + 1]]:
-                        overlap[other] += 1
-            for k in range(low, high):
-                item = log.user_items[k]
-                for pair in range(pair_start[item], pair_start[item + 1]):
-                    before = place[pair_neighbour[pair]]
-                    if before < low:
-                        continue
-                    if stage == 0:
-                        size[pair + 1] += 1
-                    elif stage == 1:
-                        members[free[pair]] = user
-                        free[pair] += 1
-                    elif before < k and size[pair + 1] - size[pair] > 1:
-                        total = 0.0
-                        for other in members[size[pair] : size[pair + 1]]:
-                            if other != user:
-                                total += 1 / overlap[other]
-                        out[pair] += (
-                            (path[k - low] - path[before - low]) * total / (size[pair + 1] - size[pair] - 1)
-                        )
+def _fill_terms(
+    first: int,
+    end: int,
+    sequences: Arrays,
+    clickers: Arrays,
+    lists: Arrays,
+    scratch: Arrays,
+    reached: Array,
+    held: Array,
+    terms: Array,
+) -> int:
+    user_start, user_items, steps, pair_start, neighbour = sequences
+    (is_popular, item_start, item_users), count = clickers, 0
+    for user in range(first, end):
+        items, own_steps = user_items[user_start[user] : user_start[user + 1]], steps[user_start[user] :]
+        found = _paths(items, own_steps, pair_start, neighbour, reached, held[count:], terms[count:])
+        if found:
+            overlap.count_others(items, is_popular, item_start, item_users, scratch[0])
+            _weigh(user, held[count : count + found], lists, scratch, terms[count:])
+        count += found
+    return count
+
+
+@kernel
+def _weigh(user: int, held: Array, lists: Arrays, scratch: Arrays, terms: Array) -> None:
+    """Turns one user's paths into terms and variances. The exact ways differ only in speed."""
+    (start, members, pattern, bits, sample), (others, reciprocals, sums) = lists, scratch
+    size, seed, wanted, wanted_at_top = sample[0], sample[1], 0, 0
+    for pair in held:
+        length = start[pair + 1] - start[pair]
+        wanted += length * (length - 1 <= size)
+        wanted_at_top += length * (pattern[pair] > 0 and overlap.PATTERNS // 4 < length <= size)
+    filled, by_pattern = wanted * 4 > len(bits), wanted_at_top > 2 * len(bits)
+    if filled:
+        overlap.fill_reciprocals(user, bits, others, reciprocals)
+    if by_pattern:
+        overlap.sum_by_pattern(bits, reciprocals, sums)
+    for k, pair in enumerate(held):
+        co_clickers, variance = members[start[pair] : start[pair + 1]], 0.0
+        if len(co_clickers) - 1 > size:
+            begin = _draw(seed, user, int(pair), len(co_clickers))
+            mean, variance = overlap.mean_of_window(user, co_clickers, begin, size, bits, others)
+        elif by_pattern and pattern[pair] and len(co_clickers) > overlap.PATTERNS // 4:
+            mean = overlap.mean_of_patterns(pattern[pair], len(co_clickers), sums)
+        elif filled:
+            mean = overlap.mean_of_filled(co_clickers, reciprocals)
+        else:
+            mean = overlap.mean_of_all(user, co_clickers, bits, others)
+        terms[k, 0], terms[k, 1] = terms[k, 0] * mean, terms[k, 0] ** 2 * variance
+
+
+@kernel
+def _paths(
+    items: Array, steps: Array, pair_start: Array, neighbour: Array, reached: Array, held: Array, paths: Array
+) -> int:
+    """Equation 6 for the pairs that one user clicked in order, as differences of a running sum."""
+    found, path = np.uint64(0), 0.0
+    for k in range(len(items)):
+        path += steps[k]
+        for pair in range(np.uint64(pair_start[items[k]]), np.uint64(pair_start[items[k] + 1])):
+            between = path - reached[neighbour[pair]]
+            held[found], paths[found, 0] = pair, between
+            found += np.uint64(between > 0)
+        reached[items[k]] = path
+    for item in items:
+        reached[item] = np.inf
+    return int(np.int64(found))
+
+
+@kernel
+def _add(held: Array, terms: Array, sums: Array) -> None:
+    for k in range(len(held)):
+        sums[held[k], 0] += terms[k, 0]
+        sums[held[k], 1] += terms[k, 1]
+
+
+@kernel
+def _shuffle(start: Array, members: Array, size: int, seed: int) -> None:
+    """After this, any window of a list is a random sample of it."""
+    for pair in range(len(start) - 1):
+        users = members[start[pair] : start[pair + 1]]
+        if len(users) - 1 > size:
+            for k in range(1, len(users)):
+                other = _draw(seed, -k, pair, k + 1)
+                users[k], users[other] = users[other], users[k]
+
+
+@kernel
+def _draw(seed: int, a: int, b: int, below: int) -> int:
+    """A random number that depends only on its arguments, by multiplying and folding."""
+    state = np.uint64(seed)
+    for word in (a, b, seed):
+        state = (state + np.uint64(word) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+        state ^= state >> np.uint64(32)
+    return int(np.int64((state >> np.uint64(32)) * np.uint64(below) >> np.uint64(32)))

@@ -1,4 +1,4 @@
-"""Running a kernel over ranges of rows. Results come back in order, so the workers' number changes nothing."""
+"""Running a kernel over ranges of rows. Results come in order, however many workers there are."""
 
 import os
 from collections import deque

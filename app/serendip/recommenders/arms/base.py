@@ -1,9 +1,13 @@
 """The interface of every algorithm."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from serendip.errors import SerendipError
+from serendip.recommenders.kernels import Array, frozen
 from serendip.recommenders.model import History, Model
 
 Reason = Literal[
@@ -47,6 +51,11 @@ class Recommender(ABC):
 
     def __init__(self, model: Model, *, filtered: bool = True) -> None:
         self.model, self.filtered = model, filtered
+
+    @cached_property
+    def allowed(self) -> Array:
+        """Whether each item may be recommended."""
+        return self.model.is_candidate if self.filtered else frozen(np.ones(len(self.model.items), np.bool_))
 
     @abstractmethod
     def rank(self, request: Request) -> Ranked:

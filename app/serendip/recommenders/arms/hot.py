@@ -13,8 +13,7 @@ class Hot(Recommender):
     @cached_property
     def order(self) -> Array:
         order = self.model.arrays["most_clicked"]
-        least = self.model.settings.min_clickers if self.filtered else 1
-        return np.asarray(order[self.model.clickers[order] >= least])
+        return np.asarray(order[(self.allowed & (self.model.clickers > 0))[order]])
 
     def rank(self, request: Request) -> Ranked:
         return most_clicked(self.model, self.order, request)

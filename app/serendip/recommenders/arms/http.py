@@ -18,7 +18,7 @@ MAX_REPLY_BYTES = 1_000_000
 class HttpArm(Recommender):
     def __init__(self, model: Model, arm: Arm, allowed_hosts: Collection[str]) -> None:
         super().__init__(model)
-        self._url = _allowed(arm.url or "", allowed_hosts)
+        self._url = allowed_url(arm.url or "", allowed_hosts)
         self._deadline = Deadline(arm.timeout_seconds)
         # No kept connections: the service may close an idle one just as a participant needs it.
         self._client = httpx.Client(
@@ -61,16 +61,22 @@ class HttpArm(Recommender):
         return bytes(body)
 
 
-def _allowed(address: str, allowed_hosts: Collection[str]) -> httpx.URL:
+def allowed_url(address: str, allowed_hosts: Collection[str]) -> httpx.URL:
+    """The address, if its "host" or "host:port" is among the allowed ones."""
+    place = host_and_port(address)
+    if {place, place.rpartition(":")[0]}.isdisjoint(allowed.strip().lower() for allowed in allowed_hosts):
+        raise ArmError("not_allowed", f"The operator of this server has not allowed the host {place}.")
+    return httpx.URL(address)
+
+
+def host_and_port(address: str) -> str:
+    """As the client that will connect reads the address."""
     try:
         url = httpx.URL(address)
         host = f"[{url.host}]" if ":" in url.host else url.host
-    except (httpx.InvalidURL, ValueError):
+        return f"{host}:{url.port or {'http': 80, 'https': 443}[url.scheme]}"
+    except (httpx.InvalidURL, ValueError, KeyError):
         raise ArmError("not_allowed", "The service's address is not a valid URL.") from None
-    port = url.port or {"http": 80, "https": 443}.get(url.scheme)
-    if {host, f"{host}:{port}"}.isdisjoint(allowed.strip().lower() for allowed in allowed_hosts):
-        raise ArmError("not_allowed", f"The operator of this server has not allowed the host {host}:{port}.")
-    return url
 
 
 def _item_ids(body: bytes) -> list[object]:

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from serendip.recommenders.arms.base import Ranked, Recommender, Request
-from serendip.recommenders.kernels import Array, frozen, kernel
+from serendip.recommenders.kernels import Array, kernel
 from serendip.recommenders.model import History
 from serendip.recommenders.ranking import harvest, key_buffer, unpack
 
@@ -30,9 +30,8 @@ class ItemVotes(Recommender):
         start, items, weights = (
             model.arrays[f"{self.table}_{part}"] for part in ("start", "items", "weights")
         )
-        allowed = model.is_candidate if self.filtered else frozen(np.ones(len(model.items)))
         blocks = self.filtered and self.new_categories_only
-        return start, items, weights, allowed, model.log.category, model.record["categories"], blocks
+        return start, items, weights, self.allowed, model.log.category, model.record["categories"], blocks
 
 
 @kernel
@@ -63,7 +62,7 @@ def _best(
     for item in history:
         totals[item] = 0
     blocked, keys = _blocked(category, categories, blocks, history), key_buffer(length)
-    return keys[: harvest(totals, allowed, category, blocked, start, items, history, length, keys)]
+    return keys[: harvest(totals, start, items, history, (allowed, category, blocked), length, keys)]
 
 
 @kernel

@@ -59,7 +59,7 @@ def train(model: Model, arm: Arm) -> Path:
 
 
 def _create(arm: Arm) -> Plugin:
-    entry = next(iter(entry_points(group=GROUP, name=arm.plugin)), None)
+    entry = next(iter(entry_points(group=GROUP, name=arm.plugin or "")), None)
     if entry is None:
         known = ", ".join(installed_plugins()) or "none"
         raise ArmError("unavailable", f"The plug-in '{arm.plugin}' is not installed (installed: {known}).")
@@ -85,6 +85,6 @@ def _training_data(model: Model) -> TrainingData:
         items=model.log.user_items,
         times=model.log.user_times.astype("int64").view("datetime64[us]"),
         categories=model.log.category,
-        candidates=model.is_candidate > 0,
+        candidates=model.is_candidate,
         seed=model.settings.seed,
     )

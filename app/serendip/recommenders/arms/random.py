@@ -13,7 +13,7 @@ from serendip.recommenders.kernels import Array
 class Random(Recommender):
     @cached_property
     def _pool(self) -> Array:
-        return np.flatnonzero(self.model.is_candidate) if self.filtered else np.arange(len(self.model.items))
+        return np.flatnonzero(self.allowed)
 
     def rank(self, request: Request) -> Ranked:
         history = request.history

@@ -40,21 +40,17 @@ class RelCF(Recommender):
         )
         totals, blocked = model.zeros("item_totals", items), np.zeros(model.record["categories"], np.bool_)
         length = min(length, items)
-        return _vote(model.log, frozen(voters), votes, history.items, self._allowed, blocked, length, totals)
+        return _vote(model.log, frozen(voters), votes, history.items, self.allowed, blocked, length, totals)
 
     @cached_property
     def _item_weight(self) -> Array:
         return squared_weight(self.model.clickers)
 
     @cached_property
-    def _allowed(self) -> Array:
-        return self.model.is_candidate if self.filtered else frozen(np.ones(len(self.model.items)))
-
-    @cached_property
     def _all_users(self) -> tuple[Array, Array]:
-        """A scale and a grouping for `harvest` that leave nobody out."""
+        """The parts of a filter that leaves nobody out."""
         users = len(self.model.users)
-        return frozen(np.ones(users)), frozen(np.zeros(users, np.uint32))
+        return frozen(np.ones(users, np.bool_)), frozen(np.zeros(users, np.uint32))
 
 
 def domain_norms(log: Log, domain: Array) -> Array:
@@ -88,7 +84,7 @@ def _neighbours(
 ) -> tuple[Array, Array]:
     """Equation 1: the neighbours in any domain, and their similarities summed. Items come by domain."""
     (domain, item_weight, inverse_norm), (oneself, items, times) = weights, person
-    totals, votes, ones, group = scratch
+    totals, votes, everyone, group = scratch
     start, users, user_times = log.item_start, log.item_users, log.item_times
     keys, blocked = key_buffer(count), np.zeros(1, np.bool_)
     voters = np.empty(min(len(totals), count * len(items)), np.uint32)
@@ -102,9 +98,8 @@ def _neighbours(
             continue
         if oneself >= 0:
             totals[oneself] = 0
-        for k in range(
-            harvest(totals, ones, group, blocked, start, users, items[first : place + 1], count, keys)
-        ):
+        own = items[first : place + 1]
+        for k in range(harvest(totals, start, users, own, (everyone, group, blocked), count, keys)):
             user = member_of(keys[k])
             if votes[user] == 0:
                 voters[found] = user
@@ -136,4 +131,4 @@ def _vote(
             totals[items[k]] += vote
     for item in seen:
         totals[item] = 0
-    return keys[: harvest(totals, allowed, log.category, blocked, start, items, voters, length, keys)]
+    return keys[: harvest(totals, start, items, voters, (allowed, log.category, blocked), length, keys)]
