@@ -58,6 +58,12 @@ def check_name(name: str) -> None:
         )
 
 
+def check_dataset_name(name: str) -> None:
+    check_name(name)
+    if name == "new":
+        raise SerendipError("The name 'new' is the address of a page. Choose another.")
+
+
 def no_such_dataset(key: str | int) -> NotFoundError:
     return NotFoundError(f"There is no dataset {key!r}.")
 
@@ -111,4 +117,5 @@ def list_datasets(site: Site, actor: Actor) -> list[Dataset]:
 
 
 def _from_row(row: Row[Any]) -> Dataset:
-    return Dataset(**row._asdict() | {"contents": Contents.model_validate(row.contents)})
+    values = row._asdict()
+    return Dataset(contents=Contents.model_validate(values.pop("contents")), **values)

@@ -15,7 +15,7 @@ from sqlalchemy import insert
 from serendip.accounts import audit
 from serendip.accounts.actor import Actor
 from serendip.datasets.addresses import origin_of, web_address
-from serendip.datasets.dataset import Contents, Dataset, check_name, name_taken, own_namesake
+from serendip.datasets.dataset import Contents, Dataset, check_dataset_name, name_taken, own_namesake
 from serendip.datasets.search import write_index
 from serendip.datasets.store import BATCH, Store, new_store, touch
 from serendip.datasets.tables import datasets, items
@@ -42,7 +42,7 @@ def import_dataset(
 ) -> Dataset:
     """The same data under the same name again gives the dataset that is there."""
     actor.require_beyond_study("write")
-    check_name(name)
+    check_dataset_name(name)
     own_namesake(site, actor, name)
     shop = read_shop(clicks, catalog, portion(progress, 0, 0.6))
     return store_shop(site, actor, name, shop, portion(progress, 0.6, 1))

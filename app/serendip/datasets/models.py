@@ -155,5 +155,5 @@ def _is(dataset_id: int, settings: ModelSettings) -> ColumnElement[bool]:
 def _where(site: Site, condition: ColumnElement[bool]) -> list[ModelRow]:
     query = select(*(models.c[field.name] for field in fields(ModelRow))).where(condition)
     with site.db.read() as connection:
-        rows = connection.execute(query.order_by(models.c.id)).all()
-    return [ModelRow(**row._asdict() | {"settings": ModelSettings(**row.settings)}) for row in rows]
+        rows = [row._asdict() for row in connection.execute(query.order_by(models.c.id))]
+    return [ModelRow(settings=ModelSettings(**values.pop("settings")), **values) for values in rows]

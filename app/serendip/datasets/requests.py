@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import select, update
 
 from serendip.accounts.actor import Actor
-from serendip.datasets.dataset import Dataset, check_name, own_namesake
+from serendip.datasets.dataset import Dataset, check_dataset_name, check_name, own_namesake
 from serendip.datasets.tables import uploads
 from serendip.datasets.uploads import Upload
 from serendip.datasets.usage import frozen_pictures, is_launched
@@ -28,7 +28,7 @@ def request_import(
     pictures: Upload | None = None,
 ) -> int:
     actor.require_beyond_study("write")
-    check_name(name)
+    check_dataset_name(name)
     own_namesake(site, actor, name)
     if clicks.kind == "clicks" and catalog is None:
         raise SerendipError(

@@ -13,7 +13,7 @@ from serendip.infra.site import Site
 _studies = table("studies", column("dataset_id"), column("launched_at"), column("design", JSON))
 
 
-def lock_dataset(connection: Connection, dataset_id: int) -> Row[Any]:
+def lock_dataset(connection: Connection, dataset_id: int) -> "Row[str, int | None]":
     """Until the transaction ends, no study can take the dataset up, and nobody else can change it."""
     query = select(datasets.c.name, datasets.c.account_id).where(datasets.c.id == dataset_id)
     row = connection.execute(query.with_for_update()).first()
