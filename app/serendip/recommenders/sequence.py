@@ -135,7 +135,7 @@ def _weigh(user: int, held: Array, lists: Arrays, scratch: Arrays, terms: Array)
     for k, pair in enumerate(held):
         co_clickers, variance = members[start[pair] : start[pair + 1]], 0.0
         if len(co_clickers) - 1 > size:
-            begin = _draw(seed, user, int(pair), len(co_clickers))
+            begin = _draw(seed, user, pair, len(co_clickers))
             mean, variance = overlap.mean_of_window(user, co_clickers, begin, size, bits, others)
         elif by_pattern and pattern[pair] and len(co_clickers) > overlap.PATTERNS // 4:
             mean = overlap.mean_of_patterns(pattern[pair], len(co_clickers), sums)
@@ -186,7 +186,7 @@ def _shuffle(start: Array, members: Array, size: int, seed: int) -> None:
 def _draw(seed: int, a: int, b: int, below: int) -> int:
     """A random number that depends only on its arguments, by multiplying and folding."""
     state = np.uint64(seed)
-    for word in (a, b, seed):
-        state = (state + np.uint64(word) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    for word in (np.uint64(a), np.uint64(b), np.uint64(seed)):
+        state = (state + word + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
         state ^= state >> np.uint64(32)
     return int(np.int64((state >> np.uint64(32)) * np.uint64(below) >> np.uint64(32)))
