@@ -37,7 +37,8 @@
   set par(leading: 0.42em)
   let count = item.header.len()
   let spanners = item.spanners.map(((words, span)) => table.cell(
-    colspan: span, align: center + bottom, stroke: (bottom: if words != () { 0.4pt }), styled(words),
+    colspan: span, align: center + bottom, inset: (bottom: 0pt),
+    if words != () { block(width: 100%, inset: (bottom: 3.5pt), stroke: (bottom: 0.4pt), styled(words)) },
   ))
   table(
     columns: item.widths.map(width => width * 1fr),

@@ -68,6 +68,13 @@ _document = cache(lambda case: compose(Study(case.analysis, case.design, case.fa
 _file = cache(lambda case, format: render(format, case.analysis, case.design, case.facts, case.responses))
 
 
+def with_careless_answers(rows):
+    """One person in sixteen taps either end of the scale at random, which makes outliers."""
+    names, careless = [statement.name for statement in paper_design().statements], rows.index[::16]
+    rows.loc[careless, names] = np.random.default_rng(1).choice([1.0, 5.0], (len(careless), len(names)))
+    return rows
+
+
 def launched(design, **facts):
     return StudyFacts(source="pilot", launched_at=LAUNCH, plan_hash=design_hash(design), **facts)
 
@@ -77,7 +84,7 @@ def fielded(n=900):
     """A study as the survey records it: drop-outs, fallbacks, picks, times and ids."""
     design = with_changes(paper_design(), {"bootstrap": 200, "screening": {"minimum_seconds": 20}})
     random = np.random.default_rng(4)
-    rows = simulate(design, n, seed=3)
+    rows = with_careless_answers(simulate(design, n, seed=3))
     stopped = random.random(n) < 0.06
     rows.loc[stopped, [name for name in rows if name.startswith("cei_")]] = np.nan
     rows = rows.assign(
@@ -124,7 +131,7 @@ def latent():
         "screening": {"outliers": "p001"},
     }
     design = with_changes(paper_design(), changes)
-    rows = simulate(paper_design(), 700, seed=5).drop(columns="simulated")
+    rows = with_careless_answers(simulate(paper_design(), 700, seed=5)).drop(columns="simulated")
     return Case(rows, design, StudyFacts(source="answers.csv"))
 
 

@@ -59,8 +59,8 @@ def _colours(points: int) -> list[str]:
     """Light oranges against dark blues, so that the two sides differ in grey as well."""
     side = points // 2
     steps = [(step + 1) / side for step in range(side)]
-    disagree = [blend("#fff4e3", ORANGE, step**1.3) for step in reversed(steps)]
-    return [*disagree, *[_NEUTRAL] * (points % 2), *(blend("#b7d4ee", BLUE, step**1.4) for step in steps)]
+    disagree = [blend("#fff4e3", ORANGE, 0.75 * step) for step in reversed(steps)]
+    return [*disagree, *[_NEUTRAL] * (points % 2), *(blend("#7fb0dc", BLUE, step) for step in steps)]
 
 
 def _shares(counts: Sequence[int]) -> list[float]:
@@ -81,7 +81,7 @@ def _bar(
         if share:
             canvas.box((x, y - height / 2), (width, height), colour, WHITE)
         if width > text_width(count(share), 7) + 3:
-            dark = sum(bytes.fromhex(colour[1:])) < 360
+            dark = sum(bytes.fromhex(colour[1:])) < 400
             canvas.text((x + width / 2, y), count(share), "middle", size=7, fill=WHITE if dark else INK)
         start += share
 

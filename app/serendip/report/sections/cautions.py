@@ -11,7 +11,7 @@ from serendip.report.study import Study
 from serendip.report.text import bold, capital, counted, listing, see, sentences
 
 _HEAVY_EXCLUSION = 0.2
-_SECTIONS = {
+SECTION_NAMES = {
     "normality": "multivariate normality",
     "outliers": "the outlier check",
     "descriptives": "descriptive statistics",
@@ -56,10 +56,12 @@ def cautions(study: Study) -> list[str]:
 
 def not_computed(study: Study) -> list[str]:
     """One item for each reason, naming all that it prevented."""
+    if not study.analysis["sample"]["received"]:
+        return [f"{bold('Every statistic.')} There are no responses yet."]
     prevented: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for key, reason in study.analysis["unavailable"].items():
         section, *parts = key.split(".")
-        names = prevented[reason][_SECTIONS.get(section, section.replace("_", " "))]
+        names = prevented[reason][SECTION_NAMES.get(section, section.replace("_", " "))]
         names += [", ".join(map(study.name, parts))] if parts else []
     return [
         bold(
@@ -106,7 +108,7 @@ def _model(study: Study) -> Iterator[str]:
 def _fieldwork(study: Study) -> Iterator[str]:
     analysis = study.analysis
     fallback = analysis.get("fallback")
-    if fallback and "without" in fallback:
+    if fallback and "without" in fallback and any(arm["count"] for arm in fallback["failures"].values()):
         yield (
             f"Without the people whose algorithm failed ({see('fallbacks')}), {changes(fallback['without'])}."
         )

@@ -224,5 +224,5 @@ def _replication(study: Study) -> Iterator[str]:
     yield (
         f"{bold('Against Chen et al. (2019),')} {out_of(same, len(paths), 'path')} in common "
         f"{was(same)} significant with the same sign, and the published value lay within the 95% interval "
-        f"for {close}."
+        f"for {'all' if close == len(paths) else close or 'none'} of them."
     )

@@ -44,10 +44,10 @@ def _screening(study: Study) -> Iterator[str]:
         yield f"Consent was declined {counted(facts.declined, 'time')}."
     if facts.withdrawn:
         yield f"The answers of {counted(facts.withdrawn, 'person', 'people')} who withdrew were deleted."
-    yield (
-        f"Of {counted(received, 'response')}, {analysed:,} {was(analysed)} analysed "
-        f"({see('participant-flow')})."
-    )
+    used = f"Of {counted(received, 'response')}, {analysed:,} {was(analysed)} analysed"
+    if analysed == received:
+        used = f"Screening excluded no response, which left {analysed:,}"
+    yield f"{used} ({see('participant-flow')})."
     if reasons := [f"{reason} ({equals('n', count(n))})" for reason, n in _exclusions(study).items() if n]:
         yield f"The reasons for exclusion, in the order applied, were: {'; '.join(reasons)}."
     rules = study.plan.screening
@@ -106,7 +106,7 @@ def _outliers(study: Study) -> Iterator[str]:
 def _stages(study: Study) -> list[Stage]:
     sample, facts = study.analysis["sample"], study.facts
     losses = [f"{capital(reason)}: {n:,}" for reason, n in _exclusions(study).items() if n]
-    excluded = [f"Excluded ({_size(sample['received'] - sample['analysed'])})", *losses] if losses else []
+    excluded = [f"Excluded ({_size(sample['received'] - sample['analysed'])})", *losses]
     stages = [
         Stage(["Responses", _size(sample["received"])], excluded),
         Stage(["Analysed", _size(sample["analysed"])]),

@@ -4,7 +4,7 @@ from serendip.report.apa import bounded, interval
 from serendip.report.document import Figure, Heading, Paragraph, Table
 from serendip.report.figures.forest import Estimate, forest_plot
 from serendip.report.study import Blocks, Study
-from serendip.report.text import counted, italic, listing, see, sentences
+from serendip.report.text import italic, listing, out_of, see, sentences
 from serendip.stats.results.models import Replicated, Replication
 
 _OTHER_EQUATION = (
@@ -22,11 +22,10 @@ def replication(study: Study) -> Blocks:
     yield Heading("Comparison with Chen et al. (2019)")
     yield Paragraph(
         sentences(
-            f"{see('replication')} sets each path beside its published value. Of "
-            f"{counted(len(paths), 'path')}, {len(paths) - len(missed)} replicated in the sense of being "
-            "significant with the published sign.",
+            f"As {see('replication')} shows, {out_of(len(paths) - len(missed), len(paths), 'path')} in "
+            "common replicated, in the sense of being significant with the published sign.",
             f"The others were {listing(map(study.arrow, missed))}." if 1 < len(missed) <= 5 else "",
-            f"The exception was {study.arrow(missed[0])}." if len(missed) == 1 else "",
+            f"The exception was {study.arrow(missed[0])}." if len(missed) == 1 < len(paths) else "",
             f"The largest gap was in {study.arrow(farthest)} ({bounded(paths[farthest]['value'])} against "
             f"{bounded(paths[farthest]['paper'])}).",
             "The published values have sampling error of their own, so one that lies outside an interval "

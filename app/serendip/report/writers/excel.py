@@ -17,9 +17,10 @@ from serendip.report.writers.pdf import printed_width
 from serendip.report.writers.typesetting import DOTS_PER_INCH, png
 
 _SIZE = 10
+_FONT = {"font_name": "Arial", "font_size": _SIZE}
 _LINE = 13.5
 _POINTS_PER_UNIT = 5.25  # Excel measures columns in digits of its default font
-_TEXT_WIDTH = 620.0
+_TEXT_WIDTH = 480.0
 _SPAN_FORMATS: dict[str, dict[str, Any]] = {
     "italic": {"italic": True},
     "bold": {"bold": True},
@@ -29,7 +30,7 @@ _SPAN_FORMATS: dict[str, dict[str, Any]] = {
 
 def write(document: Document) -> bytes:
     content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+    with xlsxwriter.Workbook(content, {"in_memory": True, "default_format_properties": _FONT}) as book:
         title = document.plain(document.title)
         created = datetime(2000, 1, 1, tzinfo=UTC)  # fixed, so that the same report is the same file
         book.set_properties({"title": title, "comments": document.warning, "created": created})
@@ -43,9 +44,7 @@ def write(document: Document) -> bytes:
 class _Writer:
     def __init__(self, book: Any, document: Document) -> None:
         self.book, self.document = book, document
-        self.format = cache(
-            lambda **traits: book.add_format({"font_name": "Arial", "font_size": _SIZE} | traits)
-        )
+        self.format = cache(lambda **traits: book.add_format(traits))
 
     def report(self) -> None:
         sheet, row = self.sheet("Report", [_TEXT_WIDTH])
@@ -123,7 +122,7 @@ class _Writer:
         return row
 
     def figure(self, sheet: Any, row: int, figure: Figure) -> int:
-        drawing, zoom = figure.drawing, 1.25 * printed_width(figure) / figure.drawing.width
+        drawing, zoom = figure.drawing, printed_width(figure) / figure.drawing.width
         scale = zoom * 96 / DOTS_PER_INCH  # Excel takes a picture's pixels for screen pixels
         options = {
             "x_scale": scale,
@@ -168,5 +167,5 @@ def _widths(table: Table) -> list[float]:
     widths = []
     for column, heading in enumerate(table.header):
         cells = [*heading.split(" "), *(row[column] for row in table.data_rows)]
-        widths.append(min(300, max(40, *(text_width(cell, _SIZE) for cell in cells)) + 22))
+        widths.append(min(300, max(30, *(text_width(cell, _SIZE) for cell in cells)) + 16))
     return widths

@@ -18,7 +18,7 @@ _LATEX = str.maketrans(
     | {"<": "$<$", ">": "$>$", "|": "$|$", MINUS: "$-$", "×": r"$\times$", "→": r"$\rightarrow$"}
     | {"≥": r"$\geq$", "≤": r"$\leq$", "²": r"\textsuperscript{2}", SPACE: "~", "–": "--", "—": "---"}
     # After the \\ that ends a row, LaTeX would read [ and * as options.
-    | {"“": "``", "”": "''", "’": "'", "[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"“": "``", "”": "''", "’": "'", "\u2003": r"\quad{}", "[": "{[}", "]": "{]}", "*": "{*}"}
 )
 _LATEX_STYLES = {"italic": "textit", "bold": "textbf", "raised": "textsuperscript"}
 
@@ -49,10 +49,10 @@ def as_latex(table: Table, document: Document) -> str:
         return "".join(map(_styled, document.spans(text)))
 
     columns = fit_columns(table)
+    shares = [width / sum(columns.widths) for width in columns.widths]
     specs = [
-        f">{{\\{'raggedleft' if flush else 'raggedright'}\\arraybackslash}}"
-        f"p{{\\dimexpr{width / sum(columns.widths):.4f}\\linewidth-2\\tabcolsep}}"
-        for flush, width in zip(table.flush_right, columns.widths, strict=True)
+        _column("raggedleft" if flush else "raggedright", share)
+        for flush, share in zip(table.flush_right, shares, strict=True)
     ]
     note = " ".join(filter(None, (table.note, document.warning)))
     lines = [
@@ -62,7 +62,7 @@ def as_latex(table: Table, document: Document) -> str:
         "\\begin{longtable}{\n  " + "\n  ".join(specs) + "}",
         rf"\caption{{{tex(table.title)}}}\label{{tab:{table.key}}}\\",
         r"\toprule",
-        *_spanner_lines([(tex(text), span) for text, span in table.spanners]),
+        *_spanner_lines([(tex(text), span) for text, span in table.spanners], shares),
         " & ".join(map(tex, table.header)) + r" \\",
         r"\midrule",
     ]
@@ -90,10 +90,15 @@ def _styled(span: Span) -> str:
     return f"\\{_LATEX_STYLES[span.style]}{{{text}}}" if span.style in _LATEX_STYLES else text
 
 
-def _spanner_lines(spanners: list[tuple[str, int]]) -> list[str]:
+def _column(alignment: str, share: float) -> str:
+    return rf">{{\{alignment}\arraybackslash}}p{{\dimexpr{share:.4f}\linewidth-2\tabcolsep}}"
+
+
+def _spanner_lines(spanners: list[tuple[str, int]], shares: list[float]) -> list[str]:
     cells, rules, first = [], [], 1
     for text, span in spanners:
-        cells.append(rf"\multicolumn{{{span}}}{{c}}{{{text}}}")
+        column = _column("centering", sum(shares[first - 1 : first - 1 + span]))
+        cells.append(rf"\multicolumn{{{span}}}{{{column}}}{{{text}}}")
         rules += [rf"\cmidrule(lr){{{first}-{first + span - 1}}}"] if text else []
         first += span
     return [" & ".join(cells) + r" \\", "".join(rules)] if spanners else []

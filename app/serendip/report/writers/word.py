@@ -16,7 +16,7 @@ from serendip.report.text import italic, printable
 from serendip.report.writers.columns import INDENT, fit_columns
 from serendip.report.writers.pdf import printed_width
 from serendip.report.writers.typesetting import png
-from serendip.report.writers.word_styles import add_rule, element, prepare, table_style
+from serendip.report.writers.word_styles import add_rule, element, prepare, table_style, underline
 
 
 def write(document: Document) -> bytes:
@@ -93,8 +93,9 @@ class _Writer:
             row = grid.add_row()
             if len(cells) == 1:
                 row.cells[0].merge(row.cells[-1])
-            # A short table stays on one page; a long one keeps its first and last rows with the rest.
-            keep = not table.long or len(cells) == 1 or not 2 <= index < len(table.rows) - 2
+            # A page may end within a long table, but not within one of its groups.
+            following = table.rows[index + 1 : index + 2]
+            keep = not (table.long and following and (len(following[0]) == 1 or not table.grouped))
             first = self.row(row, cells if len(cells) > 1 else [italic(cells[0])], styles, keep)
             if table.grouped and len(cells) > 1:
                 first.paragraph_format.left_indent = Pt(INDENT)
@@ -114,8 +115,8 @@ class _Writer:
             cell = row.cells[first].merge(row.cells[first + span - 1])
             paragraph = self.fill(cell.paragraphs[0], text)
             paragraph._p.style = style
-            paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
             paragraph.paragraph_format.keep_with_next = True
             if text:
-                add_rule(cell)
+                underline(paragraph)
+            paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
             first += span

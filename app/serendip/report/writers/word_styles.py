@@ -9,6 +9,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.table import _Cell
+from docx.text.paragraph import Paragraph
 
 from serendip.report.figures.canvas import DARK_ORANGE, PAGE_WIDTH
 from serendip.report.writers.columns import PADDING
@@ -63,6 +64,11 @@ def table_style(file: Document, size: float, flush: bool) -> str:
 
 def add_rule(cell: _Cell) -> None:
     cell._tc.get_or_add_tcPr().append(element("w:tcBorders", _rule("bottom", 4)))
+
+
+def underline(paragraph: Paragraph) -> None:
+    """Unlike a cell's rule, this one stops short of its neighbour's."""
+    paragraph._p.get_or_add_pPr().append(element("w:pBdr", _rule("bottom", 4)))
 
 
 def element(tag: str, *children: Any, **attributes: object) -> Any:
