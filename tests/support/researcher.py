@@ -38,7 +38,7 @@ def text_of(response, selector="//main"):
 
 
 class Visitor(TestClient):
-    def submit(self, page, button, files=None, **changes):
+    def submit(self, page, button, /, files=None, **changes):
         """Posts the form that has this button as a browser would. A change to None unticks a box."""
         page = self.get(page) if isinstance(page, str) else page
         pressed = html.fromstring(page.text).xpath(

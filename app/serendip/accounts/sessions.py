@@ -1,5 +1,6 @@
 """Dashboard sessions. They live in the database, so any server can check or end one."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
@@ -7,6 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from serendip.accounts.actor import Actor
 from serendip.accounts.bearer import hash_of, new_secret
 from serendip.accounts.tables import accounts, sessions
+from serendip.infra.database import OUTAGES
 from serendip.infra.schema import now
 from serendip.infra.site import Site
 
@@ -40,7 +42,7 @@ def actor_for_session(site: Site, secret: str, active: bool = True) -> Actor | N
     if row is None or moment - row.seen_at > IDLE_LIMIT or moment - row.created_at > LIFETIME:
         return None
     if active and moment - row.seen_at > _NOTE_ACTIVITY_EVERY:
-        with site.db.write() as connection:
+        with suppress(*OUTAGES), site.db.write() as connection:  # a full disk must not stop reading
             connection.execute(
                 update(sessions).where(sessions.c.secret_hash == row.secret_hash).values(seen_at=moment)
             )

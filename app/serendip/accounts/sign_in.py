@@ -119,4 +119,6 @@ def _store_password(connection: Connection, actor: Actor, account: Account, new_
     connection.execute(update(accounts).where(accounts.c.id == account.id).values(password_hash=new_hash))
     connection.execute(delete(password_links).where(password_links.c.account_id == account.id))
     end_all_sessions(connection, account.id)
-    audit.record(connection, actor, f"account.{'password' if new_hash else 'link'}", account.email)
+    audit.record(
+        connection, actor, "account.set_password" if new_hash else "account.issue_link", account.email
+    )

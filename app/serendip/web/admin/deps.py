@@ -25,6 +25,11 @@ ActorDep = Annotated[Actor, Depends(_actor)]
 Posted = Annotated[FormData, Depends(_form)]
 
 
+def may(request: Request, permission: Permission) -> bool:
+    """For the study that this request has reached."""
+    return permission in request.state.study_context["can"]
+
+
 def _study_to(permission: Permission) -> Callable[..., Study]:
     def reach(request: Request, site: SiteDep, actor: ActorDep, study: str) -> Study:
         found = find_study(site, actor, study, permission)

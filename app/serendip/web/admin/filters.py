@@ -1,8 +1,9 @@
-"""How numbers and times are written on every page."""
+"""How numbers, times and languages are written on every page."""
 
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from babel import Locale, UnknownLocaleError
 from markupsafe import Markup
 
 _NOTHING = "–"
@@ -29,4 +30,16 @@ def when(moment: datetime | None, zone: str = "UTC") -> str:
     )
 
 
-FILTERS = {"number": number, "percent": percent, "count": count, "when": when}
+def for_input(moment: datetime | None, zone: str) -> str:
+    """As the value of a datetime-local field."""
+    return f"{moment.astimezone(ZoneInfo(zone)):%Y-%m-%dT%H:%M}" if moment else ""
+
+
+def language(tag: str) -> str:
+    try:
+        return Locale.parse(tag, sep="-").get_display_name("en") or tag
+    except (UnknownLocaleError, ValueError):
+        return tag
+
+
+FILTERS = {each.__name__: each for each in (number, percent, count, when, for_input, language)}

@@ -19,6 +19,7 @@ from serendip.web.guards import allow_upload
 
 _PUBLIC = re.compile(r"/admin/(sign-in|setup/[^/]+|welcome/[^/]+)")
 _READS = ("GET", "HEAD")
+_MAX_FIELDS = 5000
 
 
 class Gate:
@@ -50,7 +51,7 @@ def csrf_token(site: Site, session_secret: str) -> str:
 
 async def check_request(request: Request) -> AsyncIterator[None]:
     """Refuses forged posts, and text that a database cannot hold. Closes uploaded files afterwards."""
-    form = FormData() if request.method in _READS else await request.form()
+    form = FormData() if request.method in _READS else await request.form(max_fields=_MAX_FIELDS)
     try:
         if request.method not in _READS:
             _require_csrf(request, form)

@@ -31,7 +31,7 @@ def first_steps(has_dataset: bool) -> list[Step]:
             "Design the study",
             "Start from the published study, then choose your arms and questions.",
             "Create a study",
-            "/admin/studies/new" if has_dataset else "",
+            "/admin/new-study" if has_dataset else "",
         ),
         Step("Check and launch", "See what each arm would recommend, then share a link or a QR code."),
     )

@@ -1,5 +1,6 @@
 """The two answers that a dashboard route gives: a page, or a redirect with a message."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -7,11 +8,11 @@ from typing import Any
 from jinja2 import Environment
 from starlette.datastructures import FormData
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from serendip.accounts.bearer import new_secret
 from serendip.accounts.throttle import ThrottledError
-from serendip.errors import SerendipError
+from serendip.errors import ForbiddenError, SerendipError
 from serendip.infra.signing import ForgedError
 from serendip.web.admin.cookies import read_cookie, write_cookie
 from serendip.web.admin.filters import FILTERS
@@ -33,6 +34,7 @@ def environment() -> Environment:
 def render(
     request: Request, template: str, /, *, error: SerendipError | None = None, **context: Any
 ) -> HTMLResponse:
+    error = error or getattr(request.state, "failure", None)
     # Before sign-in the cookie stands for no session, and only anchors the CSRF token.
     secret = read_cookie(request, "session") or new_secret()
     flash = "" if "x-background" in request.headers else _flash(request)
@@ -60,6 +62,17 @@ def redirect(request: Request, path: str, message: str = "") -> RedirectResponse
         signed = request.app.state.site.signer.sign("flash", message[:_FLASH_LENGTH])
         write_cookie(request, response, "flash", signed)
     return response
+
+
+def attempt(request: Request, action: Callable[[], Response], page: Callable[[], Response]) -> Response:
+    """The action's answer or, if it fails, the page again with the error and with what was typed."""
+    try:
+        return action()
+    except ForbiddenError:
+        raise
+    except SerendipError as error:
+        request.state.failure = error
+        return page()
 
 
 def _flash(request: Request) -> str:
