@@ -24,10 +24,11 @@ LAUNCH = datetime(2026, 3, 2, 9, tzinfo=UTC)
 LATENT_MODEL = """\
 fit =~ relevance + timeliness + novelty
 response =~ satisfaction + purchase_intention
-unexpectedness ~ pur_diversity + rec_diversity + fit
+unexpectedness ~ c*pur_diversity + d*rec_diversity + fit
 serendipity ~ a*fit + unexpectedness
 response ~ b*serendipity + fit
 novelty ~~ unexpectedness
+c == d
 through := a*b"""
 MODEL_RECORD = {
     "hash": "0123456789abcdef",
@@ -124,6 +125,7 @@ def latent():
     changes = {
         "model": LATENT_MODEL,
         "moderated_paths": [{"cause": "unexpectedness", "effect": "serendipity"}],
+        "groups": ["curiosity"],
         "cfa": ["curiosity"],
         "pairwise_test": "dunn",
         "correction": "holm",

@@ -132,7 +132,7 @@ def test_csv_and_latex_have_the_same_numbers(printed):
     for label, table in tables(fielded()).items():
         rows = list(csv.reader(io.StringIO(as_csv(table, document))))[1:]
         assert figures_of(row[table.grouped :] for row in rows) == figures_of(printed[label])
-        body = as_latex(table, document).split(r"\midrule")[1].split(r"\bottomrule")[0].replace("$-$", "-")
+        body = as_latex(table, document).split(r"\midrule")[-1].split(r"\bottomrule")[0].replace("$-$", "-")
         assert figures_of(line.split(" & ") for line in body.splitlines()) == figures_of(printed[label])
 
 

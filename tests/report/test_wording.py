@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from serendip.design.facts import StudyFacts
 from serendip.report.document import Figure, Table
 from serendip.report.formats import findings
-from serendip.report.sections.cautions import SECTION_NAMES
+from serendip.report.sections.cautions import SECTION_NAMES, cautions
+from serendip.report.study import Study
 from serendip.report.text import spans
 from serendip.results.plans import with_changes
 from serendip.stats.results import Analysis
@@ -72,6 +73,14 @@ def test_any_small_or_damaged_sample_gets_a_whole_report(n, absent, constant):
 def test_an_unusual_model_gets_a_whole_report(model):
     design = with_changes(fielded().design, {"model": model, "bootstrap": 40})
     assert_well_formed(Case(fielded().responses.head(300), design, StudyFacts()))
+
+
+def test_many_arms_go_down_the_page():
+    rows = fielded().responses.head(400).assign(algorithm=[f"arm_{number % 8}" for number in range(400)])
+    case = Case(rows, with_changes(fielded().design, {"bootstrap": 0}), StudyFacts())
+    assert_well_formed(case)
+    ranks = [row[2].value for row in case.document.exhibits["comparison"].data_rows[:8]]
+    assert ranks == list(case.analysis["comparison"]["relevance"]["mean_ranks"].values())
 
 
 def test_every_section_of_the_analysis_is_printed():
@@ -144,6 +153,14 @@ def test_a_negative_path_falls_and_a_near_tie_has_no_strongest():
         path = analysis["path_model"]["paths"][f"{cause} -> satisfaction"]
         path |= {"standardized": beta, "standardized_ci": [beta - 0.05, beta + 0.05], "p": 0.001}
     assert "Satisfaction was most closely tied to timeliness and serendipity." in said(fielded(), analysis)
+
+
+def test_a_test_and_an_interval_that_disagree_are_pointed_out():
+    case = own_design()
+    analysis = copy.deepcopy(case.analysis)
+    analysis["path_model"]["paths"]["trust -> watch"]["ci"] = [-0.01, 0.9]
+    assert "disagree" not in " ".join(cautions(Study(case.analysis, case.design, case.facts)))
+    assert "disagree on trust → watch." in " ".join(cautions(Study(analysis, case.design, case.facts)))
 
 
 def test_a_study_too_small_says_what_it_cannot_compute():

@@ -12,8 +12,10 @@ results <- list()
 
 # The sample
 
-responses <- read.csv("data.csv", na.strings = "", check.names = FALSE, encoding = "UTF-8")
+responses <- read.csv("data.csv", colClasses = "character", na.strings = "", check.names = FALSE, encoding = "UTF-8")
 names(responses)[1] <- "participant"  # without any byte order mark
+numbers <- setdiff(names(responses), {{ texts|r }})
+responses[numbers] <- lapply(responses[numbers], type.convert, as.is = TRUE)
 {% if scales %}
 
 # A scale is the mean of its items, with reversed items turned round.
@@ -139,21 +141,30 @@ print(do.call(rbind, lapply(results$moderation$interactions, unlist)), digits = 
 {% endif %}
 {% if groups %}
 
-# Multi-group tests: free paths against equal paths.
+# Multi-group tests: free paths against equal paths. Any loadings are equal in both.
 
+{% if labelled %}
+# lavaan ties a labelled parameter across groups, so each group gets labels of its own.
+labelled <- c(
+{% for line in labelled %}
+  {{ line|r }}{{ "," if not loop.last }}
+{% endfor %}
+)
+for_groups <- function(count, equal) {
+  kinds <- ifelse(grepl("=~", labelled), "loadings", ifelse(grepl("~~", labelled), "other", "regressions"))
+  mapply(function(line, kind) {
+    copies <- paste0("\\1.", if (kind %in% equal) rep(1, count) else seq_len(count), collapse = ", ")
+    gsub("(?<= )(?!NA\\*)([A-Za-z][\\w.]*)\\*", paste0("c(", copies, ")*"), line, perl = TRUE)
+  }, labelled, kinds)
+}
+{% endif %}
 compare_groups <- function(membership, groups) {
   grouped <- cbind(analysed, .group = membership)[membership %in% groups, ]
   fit_with <- function(equal) {
-    fitMeasures(estimate(model, grouped, group = ".group", group.equal = equal), c("chisq", "df"))
+    fit <- estimate({{ "for_groups(length(groups), equal)" if labelled else "model" }}, grouped, group = ".group", group.equal = equal)
+    fitMeasures(fit, c("chisq", "df"))
   }
-{% if latent %}
   free <- fit_with("loadings")
-{% else %}
-  # lavaan would read a label in the model as equal across groups, so each group is fitted alone.
-  free <- rowSums(sapply(groups, function(group) {
-    fitMeasures(estimate(model, grouped[grouped$.group == group, ]), c("chisq", "df"))
-  }))
-{% endif %}
   equal <- fit_with(c("loadings", "regressions"))
   list(chi2_difference = equal[[1]] - free[[1]], df_difference = equal[[2]] - free[[2]])
 }

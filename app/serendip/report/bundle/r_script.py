@@ -1,8 +1,9 @@
 """What the bundle's R script needs to know of a study. Text enters it only as quoted strings."""
 
+from dataclasses import replace
 from typing import Any
 
-from serendip.design.model_syntax import parse_model
+from serendip.design.model_syntax import ModelSpec, parse_model
 from serendip.report.study import Study
 from serendip.stats.results.models import Model, Moderation
 from serendip.stats.scoring import points
@@ -24,11 +25,12 @@ def script_inputs(study: Study, columns: set[str]) -> dict[str, Any]:
     without = analysis.get("without_outliers")
     return {
         "plan": study.plan,
+        "texts": [name for name in ("algorithm", *analysis["sample"]["categories"]) if name in columns],
         "scales": [(scale, points(design, scale.name)) for scale in scales],
         "reliable": [name for name in analysis.get("scales", {}) if name in known],
         "described": [name for name in analysis.get("descriptives", {}) if name in known],
         "model": model,
-        "latent": bool(model and analysis["path_model"]["latent"]),
+        "labelled": _labelled(model),
         "hypothesised": syntax(analysis.get("hypothesised_model")),
         "without_outliers": bool(model and without and "path_model" in without),
         "moderation": _moderation(moderation, model) if moderation and moderated else None,
@@ -48,6 +50,16 @@ def r_value(value: str | list[str] | tuple[str, ...]) -> str:
         return f"c({', '.join(map(r_value, value))})" if value else "character()"
     plain = (c if " " <= c <= "~" and c not in '"\\' else f"\\U{{{ord(c):x}}}" for c in value)
     return f'"{"".join(plain)}"'
+
+
+def _labelled(model: list[str]) -> list[str]:
+    """The model with one label for each set of parameters that it ties. Nothing if it has no labels."""
+    spec = parse_model("\n".join(model))
+    shared = {term.label: term.label for term in spec.terms}
+    for first, second in spec.equalities:
+        shared = {old: shared[first] if new == shared[second] else new for old, new in shared.items()}
+    terms = tuple(replace(term, label=shared[term.label]) for term in spec.terms)
+    return ModelSpec(terms).syntax.splitlines() if any(shared) else []
 
 
 def _moderation(moderation: Moderation, model: list[str]) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from serendip.report.figures.canvas import (
 from serendip.report.metrics import text_width, wrap
 
 _SIZE = 7.5
+_LONGEST_NAME = 120
 _NEUTRAL = "#efefef"
 
 Bars = Mapping[str, Sequence[int]]
@@ -32,7 +33,7 @@ def likert_chart(
 ) -> Drawing:
     canvas, colours = Canvas(), _colours(len(anchors))
     names = [name for _, bars in statements for name in bars]
-    left = 92 + min(80, max(text_width(name, _SIZE) for name in names))
+    left = 92 + min(_LONGEST_NAME, max(text_width(name, _SIZE) for name in names))
     shares = [_shares(counts) for _, bars in statements for counts in bars.values()]
     low = -10 * -(-max(map(_below_middle, shares)) // 10)
     high = 10 * -(-max(100 - _below_middle(share) for share in shares) // 10)
@@ -49,7 +50,7 @@ def likert_chart(
         for row, (name, counts) in enumerate(bars.items()):
             middle = y + height / 2 + (row - (len(bars) - 1) / 2) * pitch
             if name:
-                canvas.text((left, middle), shortened(name, 80, _SIZE), "end", size=_SIZE)
+                canvas.text((left, middle), shortened(name, _LONGEST_NAME, _SIZE), "end", size=_SIZE)
             _bar(canvas, axis, middle, pitch - 1.2, _shares(counts), colours)
         y += height
     return canvas.finish(PAGE_WIDTH, y + 15, description, simulated)

@@ -34,12 +34,14 @@ def route(start: Box, end: Box, others: Sequence[Box], curved: bool = False) -> 
     """Points from one box's edge to the other's: straight if the way is free, else the gentlest arc."""
     first, last = np.array(start.centre), np.array(end.centre)
     across = np.array([last[1] - first[1], first[0] - last[0]]) / np.hypot(*(last - first))
+    centres = np.reshape([box.centre for box in others], (-1, 2))
+    reaches = np.reshape([box.size for box in others], (-1, 2)) / 2 + 3
     best, fewest = np.empty(0), np.inf
     for bend in _BENDS[3 if curved else 0 :]:
         control = (first + last) / 2 + bend * across
         points = (1 - _STEPS) ** 2 * first + 2 * _STEPS * (1 - _STEPS) * control + _STEPS**2 * last
         points = points[~(start.holds(points) | end.holds(points, 0.8))]
-        blocked = sum(int(box.holds(points, 3).sum()) for box in others)
+        blocked = int((abs(points[::3, None] - centres) < reaches).all(2).sum())
         if blocked < fewest:
             best, fewest = points, blocked
         if not blocked:

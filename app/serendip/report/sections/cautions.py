@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from serendip.report.apa import percent
+from serendip.report.apa import percent, significant
 from serendip.report.sections.algorithms import ser_cf_sampling
 from serendip.report.sections.model_tables import misfit
 from serendip.report.sections.robustness import changes
@@ -95,6 +95,12 @@ def _model(study: Study) -> Iterator[str]:
     analysis = study.analysis
     if (model := analysis.get("path_model")) and (missed := misfit(model["fit"])):
         yield f"The path model misses conventional standards of fit: {listing(missed)}."
+    if disputed := _disputed(study):
+        yield (
+            "The normal-theory test and the bootstrap interval disagree on "
+            f"{listing(map(study.arrow, disputed))}. Treat "
+            f"{'this effect' if len(disputed) == 1 else 'these effects'} as uncertain."
+        )
     if (outliers := analysis.get("outliers")) and outliers["dropped"] and outliers["flagged"]:
         yield (
             f"The results leave out {counted(outliers['flagged'], 'multivariate outlier')}. Dropping unusual "
@@ -103,6 +109,16 @@ def _model(study: Study) -> Iterator[str]:
     if (sensitivity := analysis.get("sensitivity")) and sensitivity["changed"]:
         rows = sensitivity["alternative"].replace("_", " the ")
         yield f"{capital(rows)}, {changes(sensitivity)} ({see('outlier-changes')})."
+
+
+def _disputed(study: Study) -> list[str]:
+    model, moderation = study.analysis.get("path_model"), study.analysis.get("moderation")
+    effects = {**(model["paths"] if model else {}), **(moderation["interactions"] if moderation else {})}
+    return [
+        key
+        for key, effect in effects.items()
+        if effect["p"] is not None and significant(effect["p"]) == (effect["ci"][0] <= 0 <= effect["ci"][1])
+    ]
 
 
 def _fieldwork(study: Study) -> Iterator[str]:

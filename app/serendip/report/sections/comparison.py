@@ -20,10 +20,11 @@ from serendip.report.figures.likert import Bars, likert_chart
 from serendip.report.sections.findings import focus
 from serendip.report.sections.pairs import leader, oriented
 from serendip.report.study import Blocks, Study
-from serendip.report.text import counted, italic, listing, out_of, raised, see, sentences
+from serendip.report.text import counted, italic, listing, out_of, plain, raised, see, sentences
 from serendip.stats.results.arms import Comparison, RankTest
 
 _BARS_PER_FIGURE = 48
+_MOST_COLUMNS = 6  # more arms than this go down the page
 
 
 def comparison(study: Study) -> Blocks:
@@ -48,6 +49,20 @@ def rank_table(
     name = label or study.arm
     sizes = {group: summary["n"] for test in tests.values() for group, summary in test["groups"].items()}
     groups = study.in_order(sizes)
+    columns = [f"{name(group)}{raised(str(place))}" for place, group in enumerate(groups, start=1)]
+    superscripts = (
+        "A superscript marks those that this one is significantly above, by their numbers "
+        f"({study.pairwise_test} tests, {italic('p')} < .05 after the {study.correction} correction)."
+    )
+    if len(groups) > _MOST_COLUMNS:
+        rows: list[list[str]] = []
+        for variable, test in tests.items():
+            rows.append([f"{study.label(variable)}: {plain(_statistics(test))}"])
+            rows += [
+                [column, count(sizes[group]), _mean_rank(test, group, groups)]
+                for column, group in zip(columns, groups, strict=True)
+            ]
+        return Table(key, title, ["Algorithm", italic("n"), "Mean rank"], rows, superscripts)
     rows = [
         [
             study.label(variable),
@@ -58,12 +73,10 @@ def rank_table(
         ]
         for variable, test in tests.items()
     ]
-    columns = [f"{name(group)}{raised(str(place))}" for place, group in enumerate(groups, start=1)]
     counts = listing(f"{count(sizes[group])} ({name(group)})" for group in groups)
     note = (
-        "A superscript marks the numbered columns that this one is significantly above "
-        f"({study.pairwise_test} tests, {italic('p')} < .05 after the {study.correction} correction). "
-        f"{italic('H')} has {counted(len(groups) - 1, 'degree')} of freedom. {italic('n')} = {counts}."
+        f"{superscripts} {italic('H')} has {counted(len(groups) - 1, 'degree')} of freedom. {italic('n')} = "
+        f"{counts}."
     )
     header = ["Perception", *columns, italic("H"), italic("p"), "ε²"]
     return Table(key, title, header, rows, note, [("", 1), ("Mean rank", len(groups)), ("", 3)])
@@ -85,11 +98,13 @@ def _mean_rank(test: RankTest, group: str, groups: Sequence[str]) -> str:
     return marked(rank, ",".join(map(str, beaten)))
 
 
+def _statistics(test: RankTest) -> str:
+    size = equals("ε²", bounded(test["epsilon_squared"], 3))
+    return together(chi_square(test["h"], test["df"], test["p"], italic("H")), size)
+
+
 def _result(study: Study, variable: str, test: RankTest) -> str:
-    statistics = together(
-        chi_square(test["h"], test["df"], test["p"], italic("H")),
-        equals("ε²", bounded(test["epsilon_squared"], 3)),
-    )
+    statistics = _statistics(test)
     name, best = study.name(variable), leader(test)
     if not significant(test["p"]):
         return f"There was no evidence of a difference in {name}, {statistics}."

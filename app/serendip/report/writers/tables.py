@@ -5,7 +5,7 @@ import io
 
 from serendip.report.apa import MINUS, SPACE, Numeral
 from serendip.report.document import Document, Table
-from serendip.report.text import Span
+from serendip.report.text import Span, sentences
 from serendip.report.writers.columns import fit_columns
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -45,37 +45,44 @@ def csv_file(table: Table, document: Document) -> bytes:
 
 
 def as_latex(table: Table, document: Document) -> str:
+    """A float, which suits two-column layouts too; a longtable only where a page could not hold it."""
+
     def tex(text: str) -> str:
         return "".join(map(_styled, document.spans(text)))
 
     columns = fit_columns(table)
     shares = [width / sum(columns.widths) for width in columns.widths]
-    specs = [
-        _column("raggedleft" if flush else "raggedright", share)
-        for flush, share in zip(table.flush_right, shares, strict=True)
-    ]
-    note = " ".join(filter(None, (table.note, document.warning)))
-    lines = [
-        r"% Needs \usepackage{array,booktabs,longtable}",
-        rf"{{\fontsize{{{columns.font_size:g}}}{{{columns.font_size + 2:g}}}\selectfont",
-        r"\setlength{\tabcolsep}{3pt}",
-        "\\begin{longtable}{\n  " + "\n  ".join(specs) + "}",
-        rf"\caption{{{tex(table.title)}}}\label{{tab:{table.key}}}\\",
+    alignments = ["raggedleft" if flush else "raggedright" for flush in table.flush_right]
+    specs = "{\n  " + "\n  ".join(map(_column, alignments, shares)) + "}"
+    caption = rf"\caption{{{tex(table.title)}}}\label{{tab:{table.key}}}"
+    size = rf"\fontsize{{{columns.font_size:g}}}{{{columns.font_size + 2:g}}}\selectfont"
+    size += r"\setlength{\tabcolsep}{3pt}"
+    head = [
         r"\toprule",
         *_spanner_lines([(tex(text), span) for text, span in table.spanners], shares),
         " & ".join(map(tex, table.header)) + r" \\",
         r"\midrule",
     ]
-    for row in table.rows:
-        if len(row) == 1:
-            lines.append(rf"\multicolumn{{{len(specs)}}}{{l}}{{\textit{{{tex(row[0])}}}}} \\")
-        else:
-            lines.append("\\quad " * table.grouped + " & ".join(map(tex, row)) + r" \\")
-    lines.append(r"\bottomrule")
-    if note:
-        width = r"\dimexpr\linewidth-2\tabcolsep"
-        lines.append(rf"\multicolumn{{{len(specs)}}}{{p{{{width}}}}}{{\textit{{Note.}} {tex(note)}}} \\")
-    return "\n".join([*lines, r"\end{longtable}}", ""])
+
+    def across(text: str) -> str:
+        return rf"\multicolumn{{{len(shares)}}}{{{_column('raggedright', 1)}}}{{{text}}} \\"
+
+    body = [
+        across(rf"\textit{{{tex(row[0])}}}")
+        if len(row) == 1
+        else "\\quad " * table.grouped + " & ".join(map(tex, row)) + r" \\"
+        for row in table.rows
+    ]
+    body.append(r"\bottomrule")
+    if note := sentences(table.note, document.warning):
+        body.append(across(rf"\textit{{Note.}} {tex(note)}"))
+    if table.long:
+        lines = [r"% Needs \usepackage{array,booktabs,longtable}", "{" + size, rf"\begin{{longtable}}{specs}"]
+        lines += [rf"{caption}\\", *head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}}"]
+    else:
+        lines = [r"% Needs \usepackage{array,booktabs}", r"\begin{table*}", caption, size]
+        lines += [rf"\begin{{tabular}}{specs}", *head, *body, r"\end{tabular}", r"\end{table*}"]
+    return "\n".join(lines) + "\n"
 
 
 def _field(cell: str, document: Document) -> str:
