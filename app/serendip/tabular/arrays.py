@@ -1,10 +1,11 @@
-"""Arrow arrays from and to Python and NumPy. pyarrow's own converters import pandas, which is slow to start."""
+"""Arrow arrays from and to Python and NumPy. pyarrow's own converters import pandas, which is slow."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
@@ -45,3 +46,29 @@ def to_numpy(array: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     if pa.types.is_boolean(array.type):
         return to_numpy(array.cast(pa.uint8())).view(bool)
     return np.from_dlpack(whole(array))
+
+
+def as_text(array: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    written = array.cast(pa.string())
+    return pc.coalesce(written, text("")) if written.null_count else written
+
+
+def matches(array: pa.Array | pa.ChunkedArray, pattern: str) -> Mask:
+    return to_numpy(pc.match_substring_regex(array, pattern))
+
+
+def is_among(array: pa.Array | pa.ChunkedArray, values: Sequence[str]) -> Mask:
+    return to_numpy(pc.is_in(array, texts(values)))
+
+
+def blanked(array: pa.Array, missing: Mask) -> pa.Array:
+    return array.take(from_numpy(np.arange(len(array)), missing)) if missing.any() else array
+
+
+def factorised(array: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.int32], pa.Array]:
+    """Each row's index among the distinct values, and those values in order of appearance."""
+    encoded = pc.dictionary_encode(array)
+    chunks = [encoded] if isinstance(encoded, pa.Array) else encoded.chunks
+    if not chunks:
+        return np.zeros(0, np.int32), texts([])
+    return np.concatenate([to_numpy(chunk.indices) for chunk in chunks]), chunks[-1].dictionary
