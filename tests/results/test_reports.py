@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -124,6 +125,14 @@ def test_a_report_deleted_while_it_runs_leaves_no_files(site):
         site, claim(site), HANDLERS, lambda share, step: share > 0.7 and delete_report(site, OPERATOR, report)
     )
     assert stored_files(site) == list_reports(site, study) == []
+
+
+def test_a_report_whose_files_are_lost_is_made_again(site):
+    study = answered_study(site, 3)
+    before = report_json(site, study)
+    shutil.rmtree(site.folder("reports"))
+    assert list_reports(site, study)[0].state == "failed"
+    assert report_json(site, study) == before
 
 
 def test_a_study_with_no_responses_says_so(site):

@@ -88,7 +88,7 @@ def _report_file(
     if report.state == "erased":
         raise ConflictError("This report was erased when a participant withdrew. Run it again.")
     if report.state != "ready":
-        raise ConflictError(report.error or "This report failed. Run it again.")
+        raise ConflictError(report.error or "This report's files are not there. Run it again.")
     if exhibit is not None and not any(
         entry["key"] == exhibit and format in entry["formats"] for entry in report.contents()["exhibits"]
     ):

@@ -220,12 +220,16 @@ def _select(
     site: Site, connection: Connection, subject: Subject, *conditions: Any, limit: int | None = None
 ) -> list[Report]:
     rows = connection.execute(_REPORTS.where(reports_on(subject), *conditions).limit(limit)).all()
-    version, folder = data_version(connection, subject), reports_folder(site, subject)
+    version, parent = data_version(connection, subject), reports_folder(site, subject)
+
+    def folder(row: Row[Any]) -> Path:
+        return parent / str(row.withdrawn) / str(row.folder)
+
     return [
         Report(
             id=row.id,
             subject=subject,
-            state=_state(row, version),
+            state=_state(row, version, folder(row)),
             settings=AnalysisPlan.model_validate(row.settings),
             data_version=row.data_version,
             current=row.data_version == version.number,
@@ -238,15 +242,16 @@ def _select(
             progress=1.0 if row.progress is None else row.progress,
             step=row.step or "Done",
             error=row.error,
-            folder=folder / str(row.withdrawn) / row.folder,
+            folder=folder(row),
         )
         for row in rows
     ]
 
 
-def _state(row: Row[Any], version: DataVersion) -> State:
-    if row.received is not None and row.withdrawn == version.withdrawn:
+def _state(row: Row[Any], version: DataVersion, folder: Path) -> State:
+    erased = row.withdrawn < version.withdrawn
+    if row.received is not None and not erased and (folder / CONTENTS_FILE).exists():
         return "ready"
     if row.job_state in ("queued", "running"):
         return "queued" if row.job_state == "queued" else "running"
-    return "failed" if row.received is None else "erased"
+    return "erased" if erased and row.received is not None else "failed"

@@ -85,7 +85,8 @@ def list_responses(
     look_at: int | None = None,
 ) -> Page:
     """With `look_at`, a search stops after that many responses, so a page may be short and yet not last."""
-    _allow(site, actor, study, selection.identify)
+    if selection.identify:
+        find_study(site, actor, study.id, "identify")
     conditions = _conditions(study, selection)
     position = participants.c.id
     order = position.desc() if newest_first else position.asc()
@@ -106,11 +107,15 @@ def list_responses(
             ahead.append(position >= edge if newest_first else position <= edge)
         rows = connection.execute(_LISTED.where(*ahead, *conditions).order_by(order).limit(limit + 1)).all()
         responses = _responses(connection, study, rows[:limit], selection.identify)
+    if selection.identify and (responses or not cursor):
+        _log_look(site, actor, study)
     return Page(responses, rows[limit - 1].id if len(rows) > limit else edge)
 
 
 def find_response(site: Site, actor: Actor, study: Study, code: str, *, identify: bool = False) -> Response:
-    _allow(site, actor, study, identify)
+    if identify:
+        find_study(site, actor, study.id, "identify")
+        _log_look(site, actor, study)
     with site.db.snapshot() as connection:
         return _responses(connection, study, [_row(connection, _LISTED, study, code)], identify)[0]
 
@@ -144,11 +149,9 @@ def step_label(design: StudyDesign, step: str) -> str:
     return titles.get(step, "Getting a recommendation" if step == "picks" else "Finished")
 
 
-def _allow(site: Site, actor: Actor, study: Study, identify: bool) -> None:
-    if identify:
-        find_study(site, actor, study.id, "identify")
-        with site.db.write() as connection:
-            audit.record(connection, actor, "responses.identify", "Looked at shop and panel ids", study.id)
+def _log_look(site: Site, actor: Actor, study: Study) -> None:
+    with site.db.write() as connection:
+        audit.record(connection, actor, "responses.identify", "Looked at shop and panel ids", study.id)
 
 
 def _changing(site: Site, connection: Connection, study: Study, code: str) -> int:

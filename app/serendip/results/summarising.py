@@ -37,7 +37,7 @@ def refresh_summary(site: Site, study_id: int, progress: Progress = silent) -> N
 
 
 def _refresh(site: Site, study: Study, progress: Progress) -> None:
-    began, made_at = time.thread_time(), now()
+    began, made_at = time.perf_counter(), now()
     with site.db.snapshot() as snapshot:
         tally = read_tally(snapshot, study.id)
         responses = pd.concat(response_chunks(snapshot, study, progress=portion(progress, 0, 0.8)))
@@ -55,7 +55,7 @@ def _refresh(site: Site, study: Study, progress: Progress) -> None:
     row = {
         "data_version": tally.version,
         "withdrawn": tally.withdrawn,
-        "work_seconds": time.thread_time() - began,
+        "work_seconds": time.perf_counter() - began,
         "contents": summary.model_dump(mode="json"),
     }
     with site.db.write() as connection:

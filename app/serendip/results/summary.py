@@ -89,7 +89,10 @@ class Watch:
 
 
 def watch(site: Site, actor: Actor, study: Study, *, at_once: bool = False) -> Watch:
-    """Takes the same time however many have answered. It asks for a new summary when one is due."""
+    """Takes the same time however many have answered. It asks for a new summary if one is due.
+
+    With `at_once`, one is due as soon as anything has changed.
+    """
     with site.db.read() as connection:
         stored = connection.execute(select(summaries).where(summaries.c.study_id == study.id)).first()
         tally = read_tally(connection, study.id)
@@ -118,8 +121,10 @@ def watch(site: Site, actor: Actor, study: Study, *, at_once: bool = False) -> W
         summary=summary,
         current=summary.data_version == tally.version if summary else not tally.started,
     )
-    job_id = shared_job(site, actor, study, "summarise_responses", {"study_id": study.id}) if due else None
-    return Watch(monitor, job_id)
+    if not due:
+        return Watch(monitor, None)
+    payload, version = {"study_id": study.id}, tally.version if at_once else 0
+    return Watch(monitor, shared_job(site, actor, study, "summarise_responses", payload, version))
 
 
 def response_count(site: Site, study: Study) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import pandas as pd
+import pyarrow as pa
 from sqlalchemy import Connection
 
 from serendip.infra.site import Site
@@ -15,7 +16,7 @@ from serendip.studies.study import Study
 
 CHUNK_ROWS = 2000
 
-_DTYPES = {"text": "str", "number": "float64", "flag": "float64", "time": "datetime64[us, UTC]"}
+_TYPES = {"text": pa.string(), "number": pa.float64(), "flag": pa.bool_(), "time": pa.timestamp("us", "UTC")}
 
 
 def response_chunks(
@@ -26,7 +27,9 @@ def response_chunks(
     The index holds the rows' ids in the database.
     """
     tally = read_tally(snapshot, study.id)
-    dtypes = {name: _DTYPES[kind] for name, kind in stored_columns(snapshot, study, identify).items()}
+    types = pa.struct(
+        {name: _TYPES[kind] for name, kind in stored_columns(snapshot, study, identify).items()}
+    )
     query = RESPONSES.where(participants.c.study_id == study.id).order_by(participants.c.id).limit(CHUNK_ROWS)
     last = done = 0
     while True:
@@ -34,7 +37,7 @@ def response_chunks(
         rows = snapshot.execute(query.where(participants.c.id > last)).all()
         if rows or not done:
             records = records_of(snapshot, study, tally, rows, identify=identify)
-            yield _frame(records, dtypes, [row.id for row in rows])
+            yield _frame(records, types, [row.id for row in rows])
         if len(rows) < CHUNK_ROWS:
             return
         last, done = rows[-1].id, done + len(rows)
@@ -45,10 +48,8 @@ def response_table(site: Site, study: Study, *, identify: bool = False) -> pd.Da
         return pd.concat(response_chunks(snapshot, study, identify=identify), ignore_index=True)
 
 
-def _frame(records: list[Record], dtypes: dict[str, str], ids: list[int]) -> pd.DataFrame:
-    index = pd.Index(ids, dtype="int64")
-    columns = {
-        name: pd.Series([record.get(name) for record in records], index, dtype)
-        for name, dtype in dtypes.items()
-    }
-    return pd.DataFrame(columns)
+def _frame(records: list[Record], types: pa.StructType, ids: list[int]) -> pd.DataFrame:
+    table = pa.Table.from_struct_array(pa.array(records, types))
+    numeric = [field.with_type(pa.float64()) if field.type == pa.bool_() else field for field in table.schema]
+    frame: pd.DataFrame = table.cast(pa.schema(numeric)).to_pandas()
+    return frame.set_axis(pd.Index(ids, dtype="int64"))

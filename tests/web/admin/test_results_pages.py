@@ -35,7 +35,7 @@ def test_the_overview_follows_a_participant(site, me, client):
     take_survey(client, study.path, stop_at="picks")
     assert "The charts are being drawn" in text_of(me.get(HOME))
     run_pending(site)
-    assert "Everything on this page is up to date" in text_of(me.get(HOME))
+    assert "Everything on this page is as of" in text_of(me.get(HOME))
 
     take_survey(client, study.path)
     stale = text_of(me.get(HOME))

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request
 from starlette.responses import Response
 
 from serendip.accounts.actor import Actor
+from serendip.infra.schema import now
 from serendip.infra.site import Site
 from serendip.results.summary import watch
 from serendip.studies.study import Study
@@ -34,6 +35,7 @@ def _fieldwork(site: Site, actor: Actor, study: Study) -> dict[str, Any]:
     monitor, design = watch(site, actor, study).monitor, study.design
     summary = monitor.summary if monitor.summary and monitor.summary.started else None
     return {
+        "now": now(),
         "monitor": monitor,
         "summary": summary,
         "recruitment": summary and time_chart(summary.recruitment, design.time_zone),
