@@ -1,4 +1,4 @@
-"""CSV and its relatives. Regular blocks go to pyarrow; one with ragged rows or cells of several lines to `csv`."""
+"""CSV and its relatives. pyarrow reads regular blocks, and `csv` those with ragged or multi-line rows."""
 
 import csv
 import io
@@ -159,7 +159,9 @@ class _Delimited:
             table = arrow_csv.read_csv(
                 pa.BufferReader(data),
                 arrow_csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
-                arrow_csv.ParseOptions(self.mark, quote_char=quoted and '"', ignore_empty_lines=False),
+                arrow_csv.ParseOptions(
+                    delimiter=self.mark, quote_char=quoted and '"', ignore_empty_lines=False
+                ),
                 arrow_csv.ConvertOptions(
                     column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted, check_utf8=False
                 ),
@@ -172,8 +174,8 @@ class _Delimited:
         for number, row in enumerate(rows, before + 1):
             if len(row) > width and "".join(row[width:]).strip():
                 raise SerendipError(
-                    f"{self.text.payload.source}, row {number}: it has {len(row)} cells, but the table has {width} "
-                    f"columns. A cell that holds {self.separator!r} must be in quotation marks."
+                    f"{self.text.payload.source}, row {number}: it has {len(row)} cells, but "
+                    f"the table has {width} columns. Put a cell that holds {self.separator!r} in quotation marks."
                 )
 
 
@@ -194,4 +196,4 @@ def _separator_of(sample: str) -> str:
     from clevercsv import Detector
 
     dialect = Detector().detect(sample, delimiters=",;\t|")
-    return str(dialect and dialect.delimiter or ",")
+    return str((dialect and dialect.delimiter) or ",")

@@ -129,6 +129,6 @@ def _with_sub_headings(top: Row, below: Row) -> list[Column]:
         if not under.strip() or key_of(under) in _SURVEYMONKEY_LABELS:
             columns.append(_column(above))
         else:
-            # Only the first column of a question goes by its name: "Other (please specify)" is not the gender.
+            # Only a question's first column goes by its name: "Other (please specify)" is not the gender.
             columns.append(replace(_column(question, under), names=_column(above, under).names))
     return columns

@@ -15,9 +15,9 @@ from serendip.tabular.arrays import Mask, as_text, matches, text, to_numpy
 from serendip.tabular.cells import Cells
 from serendip.tabular.delimited import Text, delimited_grid
 from serendip.tabular.fields import Field, Matching, match_columns, missing_column_question
-from serendip.tabular.json_lines import holds_json, json_grid
 from serendip.tabular.grid import Batch, Column, Grid, Row
 from serendip.tabular.headers import Header, find_header
+from serendip.tabular.json_lines import holds_json, json_grid
 from serendip.tabular.options import Question, Source, UnclearFileError, choices
 from serendip.tabular.unpacking import ARCHIVE_FAULTS, Payload
 
@@ -36,6 +36,7 @@ class Table:
     max_bytes: int
     row_limit: int | None = None
     """Reading stops after about this many rows."""
+    cut_short: bool = False
 
     @property
     def columns(self) -> Sequence[Column]:
@@ -74,7 +75,7 @@ class Table:
             raise UnclearFileError(self.source, questions)
 
     def read(self, progress: Progress = silent, *, whole_rows: bool = False) -> Cells:
-        """The matched columns, without empty rows. With `whole_rows`, any cell keeps a row from being empty."""
+        """The matched columns, without empty rows. With `whole_rows`, a cell of any column makes a row."""
         positions = range(len(self.columns)) if whole_rows else sorted(set(self.positions.values()))
         most_rows = limits.MAX_RESPONSE_ROWS if whole_rows else limits.MAX_ROWS
         done = first = self.header.start + self.header.depth
@@ -90,6 +91,7 @@ class Table:
                 chunks[name] += column.chunks if isinstance(column, pa.ChunkedArray) else [column]
             progress(share, f"Reading {self.source}")
             if self.row_limit and done >= self.row_limit:
+                self.cut_short = share < 1
                 break
         arrays = {
             name: pa.chunked_array(parts, None if parts else pa.string()) for name, parts in chunks.items()

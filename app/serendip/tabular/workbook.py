@@ -55,7 +55,7 @@ def _grid(payload: Payload, sheet: CalamineSheet) -> Grid:
 
 
 def _check_before_loading(source: Source, path: Path, limit: int) -> None:
-    """Calamine allocates a sheet's whole rectangle, and a copy of a shared text for each cell that uses it."""
+    """Calamine allocates a sheet's whole rectangle, and copies a shared text to each cell that uses it."""
     with zipfile.ZipFile(path) as archive:
         entries = zip_entries(source, archive)
         size, cells = sum(entry.file_size for entry in entries), 0
