@@ -1,6 +1,6 @@
 """The experiment's arms, how people are allocated to them, and the settings of the shared model."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -60,7 +60,7 @@ class ModelSettings(Value):
     alpha_per_day: float = Field(1.0, ge=0, le=1e6)
     neighbours: int = Field(100, ge=1, le=1000)
     min_clickers: int = Field(2, ge=1, le=1_000_000)
-    co_clickers: Literal["auto", "exact"] | int = Field(
+    co_clickers: Literal["auto", "exact"] | Annotated[int, Field(ge=2, le=1_000_000)] = Field(
         "auto", description="Ser-CF: exact, sampled to this many per pair, or exact wherever affordable."
     )
     seed: int = Field(1, ge=0, lt=2**31)

@@ -1,5 +1,6 @@
 """How participants are reached, what they are told, and what they see."""
 
+from functools import lru_cache
 from typing import Annotated, Literal, Self
 from zoneinfo import available_timezones
 
@@ -11,6 +12,7 @@ Parameter = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_.-]{
 CardField = Literal["image", "description", "price", "category"]
 
 
+@lru_cache(maxsize=100)  # listing the zones reads hundreds of files
 def _known_zone(name: str) -> str:
     if name != "UTC" and name not in available_timezones():
         raise ValueError(f"'{name}' is not a time zone; write it like Europe/Berlin")

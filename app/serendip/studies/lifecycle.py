@@ -1,6 +1,7 @@
 """Draft, open, paused, closed. Asking for the state that a study is already in is harmless."""
 
 import hashlib
+from datetime import datetime
 from typing import get_args
 
 from serendip.accounts.actor import Actor
@@ -15,14 +16,17 @@ from serendip.studies.readiness import obstacles, study_model
 from serendip.studies.study import State, Study, load_study
 
 
-def launch(site: Site, actor: Actor, study: Study) -> Study:
-    """Freezes the design and the model, writes the dated plan, and opens the study."""
+def launch(site: Site, actor: Actor, study: Study, at: datetime | None = None) -> Study:
+    """Freezes the design and the model, writes the dated plan, and opens the study.
+
+    `at` dates the launch of a simulated study. A real plan always bears the real date.
+    """
     if study.launched_at:
         return study
     model, found = study_model(site, study), obstacles(site, study)
     if found or model is None:
         raise ConflictError(" ".join(["The study cannot launch yet.", *found]))
-    design, launched_at = with_translations(study.design), now()
+    design, launched_at = with_translations(study.design), at if at and study.simulated else now()
     plan = write_plan(site, study, design, model, launched_at)
     plan_hash = hashlib.sha256(plan.encode()).hexdigest()
     values = {

@@ -9,6 +9,7 @@ from serendip.datasets.tidying import tidy
 from serendip.infra.database import OUTAGES
 from serendip.infra.site import Site
 from serendip.jobs import running
+from serendip.participation.invitations import forget_expired_clicks
 from serendip.results import tasks as result_tasks
 from serendip.studies import readiness
 
@@ -32,6 +33,7 @@ def work(site: Site, stop: threading.Event) -> None:
             if time.monotonic() > next_tidy:
                 next_tidy = time.monotonic() + _TIDY_SECONDS
                 tidy(site)
+                forget_expired_clicks(site)
         except OUTAGES:
             log.warning("the database is out of reach")
             stop.wait(1)

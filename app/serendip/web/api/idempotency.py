@@ -20,7 +20,7 @@ KEPT_FOR = timedelta(hours=24)
 
 # By the tag of the route. A reply with a secret or a participant's data is never stored: fieldwork is
 # harmless to repeat by its nature, and whatever is not named here refuses a repeat.
-_REPLAYED = {"Studies", "Datasets", "Reports"}
+_REPLAYED = {"Studies", "Datasets", "Reports", "Analyses", "Lottery"}
 _HARMLESS_TO_REPEAT = {"Fieldwork", "Survey", "Responses"}
 
 
