@@ -40,7 +40,9 @@ class _Forms(HTMLParser):
             form.values.setdefault(name, []).extend([value] if "checked" in given else [])
         elif kind == "number":
             form.numbers[name] = (float(given["min"]), float(given["max"]))
-        if kind != "checkbox" and (kind != "radio" or "checked" in given):
+        if kind == "hidden" and name == "pick":  # on the page that sends a form again
+            form.values.setdefault(name, []).append(value)
+        elif kind != "checkbox" and (kind != "radio" or "checked" in given):
             form.values[name] = value
 
 

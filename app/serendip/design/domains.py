@@ -24,7 +24,10 @@ _WORDS: dict[Domain, tuple[str, str, str]] = {  # the item, what one had before,
 }
 
 
-def statement_in(domain: Domain, published: str) -> str:
+DOMAINS = tuple(_WORDS)
+
+
+def _statement_in(domain: Domain, published: str) -> str:
     noun, past, verb = _WORDS[domain]
     reworded = published.replace("products I bought", past).replace("would buy", f"would {verb}")
     return reworded.replace("he item ", f"he {noun} ")
@@ -47,6 +50,6 @@ def _reworded_page(page: Page, domain: Domain) -> Page:
 def _reworded(question: Question, domain: Domain) -> Question:
     for statement in RESQUE.page.questions:
         published = statement.text[ENGLISH]
-        if any(question.text == english(statement_in(other, published)) for other in _WORDS):
-            return question.model_copy(update={"text": english(statement_in(domain, published))})
+        if any(question.text == english(_statement_in(other, published)) for other in DOMAINS):
+            return question.model_copy(update={"text": english(_statement_in(domain, published))})
     return question

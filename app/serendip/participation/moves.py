@@ -68,8 +68,8 @@ def arrive(
         return Move({**values, "step": step})
     person = changed(person, values)
     history = history_of(survey, person)
-    eligible = len(history) > 0 and survey.lineup.can_serve(history)
     picks_may_help = survey.lineup.serves_visitors or history.logged > 0
+    eligible = (len(history) > 0 or not picks_may_help) and survey.lineup.can_serve(history)
     if not eligible and picks_may_help and not last_chance:
         return Move({**values, "step": PICKS})
     about_history = {"history_source": history_source(survey, person, history), "history_size": len(history)}

@@ -1,22 +1,20 @@
-"""What follows a response: the shop's events, a withdrawal, and the lottery."""
+"""What follows a response: the shop's events, and a withdrawal."""
 
-from datetime import datetime
 from typing import Literal
 
 from fastapi import APIRouter
 from pydantic import Field
 
-from serendip.participation import lottery
 from serendip.participation.events import MAX_EVENTS, Event, record_events
 from serendip.participation.person import code_of, secret_of
 from serendip.participation.withdrawal import withdraw
 from serendip.results.erasure import erase_outdated
-from serendip.web.api.deps import ActorDep, StudyForFieldwork, StudyToIdentify, StudyToView
+from serendip.web.api.deps import ActorDep, StudyForFieldwork
 from serendip.web.api.recruiting import Moment
 from serendip.web.api.schemas import Body, Line, Reply
 from serendip.web.common import SiteDep
 
-router = APIRouter(prefix="/studies/{study}", tags=["Events, withdrawals and the lottery"])
+router = APIRouter(prefix="/studies/{study}", tags=["Fieldwork"])
 
 
 class ShopEvent(Body):
@@ -47,33 +45,6 @@ class WithdrawalReply(Reply):
     erased: bool = Field(description="False if the study holds no response of this person, or no longer.")
 
 
-class DrawReply(Reply):
-    id: int = Field(examples=[1])
-    at: datetime
-    actor: str = Field(description="Who drew.")
-    entrants: int = Field(examples=[412])
-    winners: int = Field(examples=[3])
-
-
-class LotteryReply(Reply):
-    entries: int = Field(examples=[415])
-    closed: bool = Field(description="The contacts have been deleted.")
-    draws: list[DrawReply]
-
-
-class NewDraw(Body):
-    winners: int = Field(ge=1, le=lottery.MAX_WINNERS, examples=[3])
-
-
-class WinnerReply(Reply):
-    draw_id: int = Field(examples=[1])
-    contact: str = Field(examples=["winner@example.org"])
-
-
-class WinnerList(Reply):
-    winners: list[WinnerReply]
-
-
 @router.post("/events")
 def post_events(site: SiteDep, study: StudyForFieldwork, body: NewEvents) -> EventReceipt:
     """Clicks and purchases in the shop, in any order and as often as you like.
@@ -95,27 +66,3 @@ def withdraw_participant(
     erased = withdraw(site, study.id, code, actor)
     erase_outdated(site, study.id)
     return WithdrawalReply(erased=erased)
-
-
-@router.get("/lottery")
-def get_lottery(site: SiteDep, study: StudyToView) -> LotteryReply:
-    """How many have entered, and the record of the draws."""
-    return LotteryReply.model_validate(lottery.lottery_status(site, study))
-
-
-@router.post("/lottery/draws", status_code=201)
-def draw_lottery(site: SiteDep, actor: ActorDep, study: StudyToIdentify, body: NewDraw) -> DrawReply:
-    """Draws among the contacts that have not won yet. Send an `Idempotency-Key`, or a retry draws again."""
-    return DrawReply.model_validate(lottery.draw_lottery(site, actor, study, body.winners))
-
-
-@router.get("/lottery/winners")
-def list_lottery_winners(site: SiteDep, actor: ActorDep, study: StudyToIdentify) -> WinnerList:
-    """The winners' contacts. Reading them is audited."""
-    return WinnerList.model_validate({"winners": lottery.lottery_winners(site, actor, study)})
-
-
-@router.delete("/lottery/contacts", status_code=204)
-def delete_lottery_contacts(site: SiteDep, actor: ActorDep, study: StudyToIdentify) -> None:
-    """Deletes every contact, the winners' too, and ends the lottery. The record of the draws stays."""
-    lottery.delete_lottery_contacts(site, actor, study)

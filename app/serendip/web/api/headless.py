@@ -27,7 +27,7 @@ from serendip.web.api.recruiting import RecentClicks, invitee_of
 from serendip.web.api.schemas import Body, Line, Reply
 from serendip.web.common import SiteDep, full_url
 
-router = APIRouter(prefix="/studies/{study}/survey", tags=["The survey in your own app"])
+router = APIRouter(prefix="/studies/{study}/survey", tags=["Survey"])
 
 
 class ConsentReply(Reply):

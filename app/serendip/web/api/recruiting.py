@@ -14,7 +14,7 @@ from serendip.web.api.deps import ActorDep, StudyForFieldwork, StudyToView
 from serendip.web.api.schemas import Body, Line, Reply
 from serendip.web.common import SiteDep, full_url
 
-router = APIRouter(prefix="/studies/{study}", tags=["Recruiting"])
+router = APIRouter(prefix="/studies/{study}", tags=["Fieldwork"])
 
 _QR_FORMATS = {"svg": (qr_svg, "image/svg+xml"), "png": (qr_png, "image/png")}
 
