@@ -17,6 +17,6 @@ def origin_of(address: str | None) -> str | None:
 
 def web_address(address: str | None) -> str | None:
     """None for anything but HTTP and HTTPS, such as a script or a file name."""
-    if not address or not origin_of(address):
+    if not address or not _ADDRESS.fullmatch(address):
         return None
     return f"https:{address}" if address.startswith("//") else address

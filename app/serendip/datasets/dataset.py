@@ -31,11 +31,8 @@ class Contents(Value):
     picture_origins: dict[str, int]
     """Items whose picture is on each of the most used hosts."""
     left_out: dict[str, int]
-    notes: tuple[str, ...]
-
-    @property
-    def remarks(self) -> tuple[str, ...]:
-        return (*(f"Left out {count:,} {reason}." for reason, count in self.left_out.items()), *self.notes)
+    remarks: tuple[str, ...]
+    """What was left out and whatever else the reader noted, a sentence each."""
 
 
 @dataclass(frozen=True)

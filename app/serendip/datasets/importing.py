@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from sqlalchemy import insert
+from sqlalchemy import Connection
 
 from serendip.accounts import audit
 from serendip.accounts.actor import Actor
@@ -27,6 +27,7 @@ from serendip.tabular.arrays import from_numpy, to_numpy, whole
 from serendip.tabular.options import Source
 from serendip.tabular.shop import Shop, read_shop
 
+_ROW_GROUP = 2**22  # each repeats all the ids, and is one part of a build on a cluster
 _LISTED_DOMAINS = 200
 _LISTED_ORIGINS = 20
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -66,7 +67,14 @@ def _write_tables(store: Store, shop: Shop) -> str:
     for table, path in ((shop.catalog.combine_chunks(), store.catalog), (shop.clicks, store.clicks)):
         ids = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
         with whole_file(path) as partial:
-            pq.write_table(table, partial, use_dictionary=ids, write_statistics=False, compression="zstd")
+            pq.write_table(
+                table,
+                partial,
+                use_dictionary=ids,
+                write_statistics=False,
+                compression="zstd",
+                row_group_size=_ROW_GROUP,
+            )
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
@@ -100,19 +108,33 @@ def _store_items(site: Site, store: Store, ranked: pa.Table, progress: Progress)
     """Yields the text by which each item is found."""
     for start in range(0, len(ranked), BATCH):
         progress(start / len(ranked), "Storing the items")
-        rows: list[dict[str, Any]] = ranked.slice(start, BATCH).to_pylist()
-        for place, row in enumerate(rows, start):
-            row.update(dataset_id=store.id, place=place, url=web_address(row["url"]))
-            row["image_url"] = web_address(row["image_url"])
-            yield f"{row['name']} {row['category']} {row['domain'] or ''}"
+        batch = ranked.slice(start, BATCH)
+        columns = {name: _values(batch[name]) for name in batch.column_names}
+        columns |= {name: list(map(web_address, columns[name])) for name in ("url", "image_url")}
+        columns |= {"dataset_id": [store.id] * len(batch), "place": list(range(start, start + len(batch)))}
         with site.db.write() as connection:
             touch(connection, store)
-            connection.execute(insert(items), rows)
+            _insert_items(site, connection, columns)
+        for name, category, domain in zip(
+            columns["name"], columns["category"], columns["domain"], strict=True
+        ):
+            yield f"{name} {category} {domain or ''}"
+
+
+def _values(column: pa.ChunkedArray) -> list[Any]:
+    return [None] * len(column) if column.null_count == len(column) else column.to_pylist()
+
+
+def _insert_items(site: Site, connection: Connection, columns: dict[str, list[Any]]) -> None:
+    """Straight to the driver: SQLAlchemy's work on each row would double the time."""
+    marks = ", ".join(["?" if site.db.is_sqlite else "%s"] * len(columns))
+    statement = f"INSERT INTO {items.name} ({', '.join(columns)}) VALUES ({marks})"
+    connection.exec_driver_sql(statement, list(zip(*columns.values(), strict=True)))
 
 
 def _describe(shop: Shop, clicked_items: int) -> Contents:
     catalog, times = shop.catalog, to_numpy(shop.clicks["timestamp"].cast(pa.int64()))
-    domains = catalog["domain"].to_pylist()
+    domains = _values(catalog["domain"])
     origins = Counter(filter(None, map(origin_of, pc.drop_null(catalog["image_url"]).to_pylist())))
     return Contents(
         items=len(catalog),
@@ -125,5 +147,5 @@ def _describe(shop: Shop, clicked_items: int) -> Contents:
         domains=dict(Counter(filter(None, domains)).most_common(_LISTED_DOMAINS)),
         picture_origins=dict(origins.most_common(_LISTED_ORIGINS)),
         left_out=shop.left_out,
-        notes=shop.notes,
+        remarks=shop.summary,
     )

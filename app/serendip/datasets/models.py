@@ -74,7 +74,9 @@ def request_model(site: Site, actor: Actor | None, dataset_id: int, settings: Mo
             select(models.c.id, models.c.built_at, state).where(_is(dataset_id, settings))
         ).one()
         if built_at is None and job_state not in ("queued", "running"):
-            job_id = enqueue(connection, BUILD, {"model_id": model_id}, dataset.account_id)
+            job_id = enqueue(
+                connection, BUILD, {"dataset_id": dataset_id, "model_id": model_id}, dataset.account_id
+            )
             connection.execute(update(models).where(models.c.id == model_id).values(job_id=job_id))
             if actor:
                 audit.record(connection, actor, "dataset.build", dataset.name)

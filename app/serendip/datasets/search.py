@@ -17,6 +17,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _IGNORED = re.compile("[\u0300-\u036f'’]")  # accents and apostrophes
+_ASCII = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)} | {ord("'"): None}
 _MAX_WORDS = 8
 _MAX_JUMPS = 50_000
 
@@ -26,6 +27,8 @@ _SHOW = bytes.maketrans(b"!@#$%^&*()", b"0123456789")
 
 
 def _words(text: str) -> list[str]:
+    if text.isascii():
+        return text.translate(_ASCII).split()
     plain = _IGNORED.sub("", unicodedata.normalize("NFKD", text)).casefold()
     return _WORD.findall(unicodedata.normalize("NFC", plain))
 

@@ -18,6 +18,7 @@ from serendip.errors import ConflictError
 from serendip.infra.schema import now
 from serendip.infra.site import Site
 from serendip.jobs.queue import enqueue
+from serendip.jobs.tables import jobs
 
 TIDY = "tidy_datasets"
 GRACE = timedelta(days=1)
@@ -44,8 +45,10 @@ def tidy(site: Site) -> None:
     with site.db.read() as connection:
         all_stores = connection.execute(select(stores)).all()
         waiting = set(connection.scalars(select(uploads.c.key)))
+        running = select(jobs.c.payload).where(jobs.c.state == "running")
+        busy = {payload.get("dataset_id") for payload in connection.scalars(running)}
     for store in all_stores:
-        if store.touched_at is None:
+        if store.touched_at is None and store.id not in busy:  # a running job would write to it again
             clear(site, store_at(site, store.id, store.key))
     _remove_strays(site.folder("uploads").iterdir(), waiting, before)
     _remove_strays(site.folder("pictures").glob("*.partial"), (), before)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal
+from typing import Any, BinaryIO, Literal
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
@@ -23,9 +23,7 @@ from serendip.jobs.queue import enqueue
 from serendip.jobs.tables import jobs
 from serendip.progress import Progress
 from serendip.tabular.options import ReadOptions, Source, UnclearFileError
-
-if TYPE_CHECKING:
-    from serendip.tabular.preview import Preview
+from serendip.tabular.preview import Preview, preview
 
 PREVIEW = "preview_upload"
 MAX_WAITING = 100
@@ -47,7 +45,7 @@ class Upload:
     """What a file of responses is matched against."""
     options: ReadOptions
     job_id: int | None
-    preview: "Preview | None"
+    preview: Preview | None
     problem: str | None
 
     @property
@@ -93,8 +91,6 @@ def store_upload(
 
 def load_upload(site: Site, upload_id: int) -> Upload:
     """With no check of who asks."""
-    from serendip.tabular.preview import Preview
-
     columns = (column for column in uploads.c if column.name != "touched_at")
     query = select(*columns, jobs.c.error).outerjoin(jobs, jobs.c.id == uploads.c.job_id)
     with site.db.read() as connection:
@@ -157,8 +153,6 @@ def discard_upload(site: Site, upload_id: int) -> None:
 
 def run_preview(site: Site, payload: dict[str, Any], progress: Progress) -> dict[str, Any]:
     """The preview quotes the file, so it is kept with the upload and goes when that does."""
-    from serendip.tabular.preview import preview
-
     upload = load_upload(site, payload["upload_id"])
     if upload.kind != "pictures" and upload.pending:
         progress(0, "Looking at the file")
@@ -175,7 +169,7 @@ def _ask_for_preview(
     connection.execute(update(uploads).where(uploads.c.id == upload_id).values(**values, touched_at=now()))
 
 
-def _store_preview(site: Site, upload: Upload, seen: "Preview") -> None:
+def _store_preview(site: Site, upload: Upload, seen: Preview) -> None:
     same_options = (uploads.c.id == upload.id) & (uploads.c.job_id == upload.job_id)
     with site.db.write() as connection:
         connection.execute(update(uploads).where(same_options).values(preview=seen.model_dump(mode="json")))

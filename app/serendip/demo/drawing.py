@@ -1,5 +1,6 @@
 """Draws a product: its shapes from `products/`, painted in its colour on a matching backdrop."""
 
+import colorsys
 import io
 import re
 
@@ -20,7 +21,7 @@ _PAINTS = {
 }
 _PRINTS = (  # one for each model
     "",
-    '<path d="M0 4h14" stroke="#fff" stroke-width="3.5" opacity=".55"/>',
+    '<path d="M-2 4h18" stroke="#fff" stroke-width="3.5" opacity=".55"/>',
     '<g fill="#fff" opacity=".7"><circle cx="3" cy="3" r="1.8"/><circle cx="10" cy="10" r="1.8"/></g>',
 )
 _SHADED = re.compile(r'<(\w+) class="(body|printed)"([^>]*)/>')
@@ -64,9 +65,9 @@ def _svg(product: Product) -> str:
     return _FRAME.format(
         styles=styles,
         print=_PRINTS[product.model],
-        wall=_mix(colour, "#fbf8f3", 0.88),
-        halo=_mix(colour, "#f7f3ec", 0.8),
-        floor=_mix(colour, "#ece6dc", 0.78),
+        wall=_pastel(colour, 0.93),
+        halo=_pastel(colour, 0.88),
+        floor=_pastel(colour, 0.83),
         shapes=_SHADED.sub(lambda shape: _layers(shape, colour), product.drawing),
     )
 
@@ -75,6 +76,11 @@ def _layers(shape: re.Match[str], colour: str) -> str:
     """A `body` is coloured and shaded. A `printed` one also takes the model's pattern."""
     fills = [colour, *(["url(#print)"] if shape[2] == "printed" else []), "url(#shade)"]
     return "".join(f'<{shape[1]} fill="{fill}"{shape[3]}/>' for fill in fills)
+
+
+def _pastel(colour: str, lightness: float) -> str:
+    hue = colorsys.rgb_to_hls(*ImageColor.getrgb(colour)[:3])[0]
+    return f"hsl({hue * 360:.0f}, 38%, {lightness:.0%})"
 
 
 def _mix(colour: str, other: str, share: float) -> str:

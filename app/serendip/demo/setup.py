@@ -48,7 +48,7 @@ def _existing(site: Site, slug: str) -> Study | None:
 
 
 def _refuse_to_replace(site: Site, dataset: Dataset | None) -> None:
-    taken = [f"a dataset '{DATASET}'"] if dataset and GENERATED not in dataset.contents.notes else []
+    taken = [f"a dataset '{DATASET}'"] if dataset and GENERATED not in dataset.contents.remarks else []
     for slug, title in _TITLES.items():
         if study := _existing(site, slug):
             edited = study.state == "draft" and study.design != paper_design(title)
