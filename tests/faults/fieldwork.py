@@ -1,4 +1,4 @@
-"""Participants who keep trying through faults, and the check that the study holds what they were told it does."""
+"""Participants who keep trying through faults, and the check that what they were told is stored."""
 
 import random
 import threading
