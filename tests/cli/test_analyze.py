@@ -36,6 +36,8 @@ def assert_agrees(found, expected, place=""):
     if isinstance(expected, dict):
         for key, value in expected.items():
             assert_agrees(found[key], value, f"{place}/{key}")
+    elif place == "/trimmed_model/removed":
+        assert found == expected
     else:
         assert found == pytest.approx(expected, rel=1e-3, abs=1e-4), place
 

@@ -136,6 +136,7 @@ def test_a_null_result_reads_as_one():
     assert "No algorithm was rated reliably higher than another" in text
     assert "There was no evidence that curiosity moderates any of the 3 paths" in text
     assert "rated highest" not in text
+    assert ("differed by" in text) == ("In groups this small, that may be chance." in text)
 
 
 def test_a_difference_that_fails_the_correction_is_not_a_win():

@@ -35,7 +35,7 @@ def bundle(study: Study, responses: pd.DataFrame) -> bytes:
     )
     templates.filters["r"] = r_value
     about = {"title": design.title, "warning": warning, "banded": AGE_BAND in data, "notes": facts.notes}
-    files = {
+    files: dict[str, str | bytes] = {
         "README.txt": printable(templates.get_template("bundle/README.txt").render(about)),
         "data.csv": b"".join(csv_pieces([data], design)),
         "codebook.csv": codebook_csv(design, data.columns),

@@ -6,6 +6,7 @@ from serendip.report.apa import STAR_NOTE, bounded, count, equals, significant, 
 from serendip.report.document import Figure
 from serendip.report.figures.canvas import BLUE, DARK_ORANGE, GREY, INK, PALE_ORANGE
 from serendip.report.figures.path_diagram import Edge, Node, Note, path_diagram
+from serendip.report.sections.findings import outcomes
 from serendip.report.study import Blocks, Study
 from serendip.report.text import italic, see, sentences
 from serendip.stats.results.models import Model, MultiGroup, PathEffect
@@ -105,7 +106,7 @@ def _covariances(model: Model, drawn: set[str]) -> list[Edge]:
     edges = []
     for key, effect in model["covariances"].items():
         first, second = key.split(" ~~ ")
-        if first != second and {first, second} <= drawn and {first, second} & set(model["r2"]):
+        if first != second and {first, second} <= drawn and {first, second} & set(outcomes(model)):
             note = Note(starred(effect["standardized"], effect["p"]), GREY)
             edges.append(Edge(first, second, (note,), two_headed=True))
     return edges

@@ -12,6 +12,7 @@ from serendip.stats.results.arms import RankTest
 from serendip.stats.results.models import Interaction, Model, PathEffect
 
 _SMALL_INTERACTION = 0.1
+_SMALL_GROUP = 100
 
 
 def main_findings(study: Study) -> list[str]:
@@ -136,9 +137,10 @@ def drivers_of(study: Study, model: Model, outcome: str) -> str:
     paths.sort(key=lambda path: -abs(path["standardized"]))
     real = [path for path in paths if significant(path["p"])]
     null = [path["cause"] for path in paths if path not in real]
-    explained = f"The model explains {percent(model['r2'].get(outcome), 0)} of its variance."
+    share = model["r2"].get(outcome)
+    explained = "" if share is None else f"The model explains {percent(share, 0)} of its variance."
     if not real:
-        return f"{bold(f'No predictor was reliably related to {study.name(outcome)}.')} {explained}"
+        return sentences(bold(f"No predictor was reliably related to {study.name(outcome)}."), explained)
     # One predictor is called the strongest only if its interval lies beyond the next one's estimate.
     first, *others = real
     reach = min(map(abs, first["standardized_ci"]))
@@ -174,6 +176,8 @@ def _moderation(study: Study) -> Iterator[str]:
         yield sentences(
             bold("Groups."),
             f"The paths as a whole differed by {evidence}." * bool(differing),
+            "In groups this small, that may be chance."
+            * any(min(tests[name]["sizes"].values()) < _SMALL_GROUP for name in differing),
             f"There was no evidence that the paths differ by {study.names(alike, 'or')}." * bool(alike),
         )
 

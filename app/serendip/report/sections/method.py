@@ -56,7 +56,7 @@ def provenance(study: Study) -> Blocks:
     elif study.run_here:
         yield Paragraph("None: this is the analysis that was frozen at launch.")
     if record:
-        yield Paragraph(f"The fingerprints of this analysis are {record}.")
+        yield Paragraph(f"This analysis is identified by the hash {record}.")
 
 
 def _used_semopy(study: Study) -> bool:

@@ -63,7 +63,8 @@ def _paths(study: Study, model: MainModel) -> Iterator[str]:
         f"As {where} {'show' if drawn_paths(model) else 'shows'}, {out_of(real, len(tested), 'path')} "
         f"{was(real)} significant."
     )
-    shares = [f"{percent(model['r2'].get(name), 0)} in {study.name(name)}" for name in outcomes(model)]
-    yield f"The share of variance explained was {listing(shares)}."
+    known = [name for name in outcomes(model) if name in model["r2"]]
+    if shares := [f"{percent(model['r2'][name], 0)} in {study.name(name)}" for name in known]:
+        yield f"The share of variance explained was {listing(shares)}."
     if factors := [vif for equation in model["vif"].values() for vif in equation.values()]:
         yield f"The largest variance inflation factor was {number(max(factors))} ({see('collinearity')})."

@@ -19,7 +19,7 @@ def robustness(study: Study) -> Blocks:
         sentences(
             f"The analysis was repeated {rows} ({italic('N')} = {sensitivity['n']:,}), and "
             f"{changes(sensitivity)}" + (f" ({see('outlier-changes')})." if sensitivity["changed"] else "."),
-            f"No standardised path moved by more than {bounded(sensitivity['largest_shift'], 3)}."
+            f"The largest change in a standardised path was {bounded(sensitivity['largest_shift'], 3)}."
             * bool(sensitivity["paths"]),
         )
     )
