@@ -85,7 +85,7 @@ def _launched(site: Site, slug: str) -> Study:
     study = _existing(site, slug) or create_study(
         site, OPERATOR, slug, DATASET, paper_design(_TITLES[slug]), simulated=simulated
     )
-    return launch(site, OPERATOR, study)
+    return launch(site, OPERATOR, study, now() - FIELDWORK if simulated else None)
 
 
 def _simulate(site: Site, study: Study, progress: Progress) -> None:
