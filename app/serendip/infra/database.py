@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any
 
+from pydantic_core import from_json
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, InterfaceError, OperationalError
@@ -47,6 +48,7 @@ class Database:
             pool_use_lifo=True,
             pool_recycle=-1 if self.is_sqlite else 300,
             hide_parameters=True,
+            json_deserializer=from_json,
             json_serializer=partial(json.dumps, ensure_ascii=False, allow_nan=False, separators=(",", ":")),
             connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else {"connect_timeout": 5},
         )
