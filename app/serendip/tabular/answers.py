@@ -15,7 +15,7 @@ from serendip.tabular.options import NO_ANSWER, Question, choices
 
 _NUMBERED_LABEL = re.compile(r"\(?(\d+)\s*[-–=.:、)]?\s*\(?(\D+?)\)?|(\D+?)\s*[-–=:(（]?\s*(\d+)[)）]?")
 _LETTERED_LABEL = re.compile(r"[A-K][.、．]\s*(.+)")
-_UNIT = re.compile(r"\s*(?:岁|周岁|秒|分$|years?(?: old)?|yrs?|seconds?|secs?|s)$", re.IGNORECASE)
+_UNIT = re.compile(r"(?<=\d)\s*(?:岁|周岁|秒|years?(?: old)?|yrs?|seconds?|secs?|s)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -173,7 +173,7 @@ class Answers:
 
     def arms(self, known: dict[str, str]) -> list[str | None]:
         """Arms that the design does not have keep their first spelling."""
-        names, spellings, stored = set(known.values()), {}, []
+        names, spellings, stored = set(known.values()), dict[str, str](), []
         for written in self.column.values:
             said = self.mapped(written) or self.label(written)
             name = said if said in names else known.get(key_of(said))

@@ -51,6 +51,10 @@ def read_catalog(table: Table, remarks: Remarks, progress: Progress = silent) ->
     table.require_columns()
     remarks.notes += table.notes
     cells = table.read(progress)
+    # Such a row is a total or a remark, and nothing that could be shown to a participant.
+    bare = is_among(cells.trimmed("name"), [""]) & is_among(cells.trimmed("category"), [""])
+    remarks.leave_out(bare, "catalogue rows with neither name nor category")
+    cells = cells.where(~bare)
     codes, ids = read_ids(cells, "item_id")
     remarks.leave_out(codes == NO_ID, "catalogue rows with no item id")
     cells, codes = cells.where(codes != NO_ID), codes[codes != NO_ID]
@@ -102,7 +106,9 @@ def _texts(cells: Cells, name: str) -> pa.Array:
         return pa.nulls(len(cells), pa.string())
     written = pc.replace_substring(whole(cells.trimmed(name)), "\0", "")
     if not pc.all(pc.string_is_ascii(written)).as_py():
-        written = texts([unicodedata.normalize("NFC", value) for value in written.to_pylist()])
+        written = texts(
+            [unicodedata.normalize("NFC", value).replace("\xa0", " ") for value in written.to_pylist()]
+        )
     if name in ("category", "domain"):
         written = _in_one_spelling(written)
     return blanked(written, is_among(written, _EMPTY_TEXTS))
@@ -113,8 +119,11 @@ def _in_one_spelling(written: pa.Array) -> pa.Array:
     codes, found = factorised(written)
     spellings = [re.sub(r"^(\d+)\.0$", r"\1", " ".join(value.split())) for value in found.to_pylist()]
     by_count = sorted(zip(np.bincount(codes).tolist(), spellings, strict=True))
-    commonest = {spelling.casefold(): spelling for _, spelling in by_count}
-    return texts([commonest[spelling.casefold()] for spelling in spellings]).take(from_numpy(codes))
+    keys = {
+        spelling: unicodedata.normalize("NFKC", spelling).casefold().rstrip(".") for spelling in spellings
+    }
+    commonest = {keys[spelling]: spelling for _, spelling in by_count}
+    return texts([commonest[keys[spelling]] for spelling in spellings]).take(from_numpy(codes))
 
 
 def _genre_separator(heading: str) -> str:

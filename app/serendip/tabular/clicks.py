@@ -1,6 +1,8 @@
 """A log of clicks or orders: who chose which item, and when."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -44,9 +46,8 @@ def read_log(
     remarks.notes += table.notes
     cells = table.read(portion(progress, 0, 0.5))
     progress(0.5, "Checking users, items and times")
-    users, user_ids = _take_ids(cells, "user_id")
-    progress(0.65, "Checking users, items and times")
-    items, item_ids = _take_ids(cells, "item_id")
+    with ThreadPoolExecutor(2) as pool:
+        (users, user_ids), (items, item_ids) = pool.map(partial(_take_ids, cells), ("user_id", "item_id"))
     keep = np.ones(len(cells), bool)
 
     def leave_out(rows: Mask, reason: str) -> None:

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, tee
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +21,17 @@ from serendip.tabular.unpacking import Payload
 
 _BLOCK_CHARACTERS = 4 * limits.MIB
 _DIALECT_LINES, _DIALECT_CHARACTERS = 40, 50_000
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030")
+_ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "gb18030",
+)
 _MOVIELENS_LINE = re.compile(r"\s*\w+::")
 _UNIT_SEPARATOR = "\x1f"
 
@@ -44,7 +55,7 @@ class Text:
         )
         if encoding is None:
             raise SerendipError(f"{payload.source} is not a CSV, Excel, Parquet, JSON Lines or SPSS file.")
-        return cls(payload, encoding)
+        return cls(payload, "utf-8" if encoding == "ascii" else encoding)
 
     @contextmanager
     def open(self) -> Iterator[io.TextIOWrapper]:
@@ -93,39 +104,30 @@ class _Delimited:
     def rows(self, lines: Iterator[str], before: int, line_count: int | None = None) -> Iterator[list[str]]:
         """Stops after the row that holds line `line_count`."""
         source = self.text.payload.source
-        reader = csv.reader(
-            map(self.marked, lines),
+        parse = partial(
+            csv.reader,
             delimiter=self.mark,
             skipinitialspace=True,
             quoting=csv.QUOTE_NONE if self.separator == "::" else csv.QUOTE_MINIMAL,
         )
-        lines_before = 0
+        lines, again = tee(map(self.marked, lines))
+        reader, lines_before = parse(lines), 0
         try:
             for row in reader:
-                before += 1
                 limits.check(source, len(row), limits.MAX_COLUMNS, "columns")
-                if reader.line_num > lines_before + 1 and self._swallowed_rows(row):
-                    raise csv.Error
-                lines_before = reader.line_num
+                if reader.line_num == lines_before + 1:
+                    next(again)
+                else:
+                    # A stray quotation mark would swallow the rows after it, so this must be exact CSV.
+                    next(parse(islice(again, reader.line_num - lines_before), strict=True))
+                before, lines_before = before + 1, reader.line_num
                 yield row
                 if line_count is not None and reader.line_num >= line_count:
                     return
         except csv.Error:
             raise SerendipError(
-                f"{source}, near row {before}: a cell starts with a quotation mark that is not closed."
+                f"{source}, row {before + 1}: a cell starts with a quotation mark that is not closed."
             ) from None
-
-    def _swallowed_rows(self, row: list[str]) -> bool:
-        """Whether a cell of several lines is really the rows that follow a stray quotation mark."""
-        for position, cell in enumerate(row):
-            *inner, last = cell.split("\n")[1:] or [""]
-            full = [
-                line.count(self.mark) >= len(row) - 1 > 0 and f"{self.mark} " not in line[:12]
-                for line in inner
-            ]
-            if full and all(full) and (last == "" or last.count(self.mark) == position):
-                return True
-        return False
 
     def batches(self, skip: int, width: int, positions: Sequence[int]) -> Iterator[tuple[float, Batch]]:
         with self.text.open() as stream:
@@ -175,7 +177,8 @@ class _Delimited:
             if len(row) > width and "".join(row[width:]).strip():
                 raise SerendipError(
                     f"{self.text.payload.source}, row {number}: it has {len(row)} cells, but "
-                    f"the table has {width} columns. Put a cell that holds {self.separator!r} in quotation marks."
+                    f"the table has {width} columns. "
+                    f"Put a cell that holds {self.separator!r} in quotation marks."
                 )
 
 
@@ -195,5 +198,5 @@ def _separator_of(sample: str) -> str:
         return "::"
     from clevercsv import Detector
 
-    dialect = Detector().detect(sample, delimiters=",;\t|")
+    dialect = Detector().detect(sample.replace("\0", ""), delimiters=",;\t|")
     return str((dialect and dialect.delimiter) or ",")

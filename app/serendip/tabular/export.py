@@ -90,7 +90,7 @@ def _write_excel(entries: list[Entry], chunks: Chunks, path: Path) -> None:
     import xlsxwriter
 
     options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    with xlsxwriter.Workbook(path, options | {"use_zip64": True}) as book:
+    with xlsxwriter.Workbook(path, options | {"use_zip64": True, "tmpdir": path.parent}) as book:
         bold, wrapped = book.add_format({"bold": True}), book.add_format({"text_wrap": True, "valign": "top"})
         sheet, explanations = book.add_worksheet("Responses"), book.add_worksheet("Codebook")
         sheet.freeze_panes(1, 0)

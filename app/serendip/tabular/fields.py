@@ -10,11 +10,13 @@ from serendip.errors import SerendipError
 from serendip.tabular.grid import Column
 from serendip.tabular.options import NO_COLUMN, Question, Source, choices
 
+# Not cents, minutes or "reversed": those change what the values mean.
+_PLAIN_UNITS = r"(?!MIN|REV)[A-Z]{3}|[$€£¥￥元岁秒]|s|sec|seconds|years|1 ?[-–] ?[57]"
 # RecBole's types, LimeSurvey's sub-question codes, units, and the numbers of questions.
 _DECORATIONS = (
     re.compile(r"(.+):(?:token|float)(?:_seq)?"),
     re.compile(r"\w+\[(\w+)\].*"),
-    re.compile(r"(.+?)\s*[(\[（][^()\[\]（）]{1,20}[)\]）]"),
+    re.compile(rf"(.+?)\s*[(\[（](?:in )?(?:{_PLAIN_UNITS})[)\]）]"),
     re.compile(r"[Qq]?\d+\s*[.、:)]\s*(.+)"),
     re.compile(r"(\w+)\. .+"),
 )

@@ -12,7 +12,7 @@ MAX_COLUMNS = 2000
 MAX_LINE_CHARACTERS = MIB
 MAX_ZIP_MEMBERS = 10_000
 
-# Workbooks, SPSS files and JSON lists are loaded whole.
+# Workbooks and SPSS files are loaded whole.
 MAX_LOADED_BYTES = 512 * MIB
 MAX_LOADED_CELLS = 20_000_000
 

@@ -10,6 +10,7 @@ from serendip.tabular.table import Table
 from serendip.translations import available_languages
 
 SIMILARITY, DIVERSITY = "rec_similarity", "rec_diversity"
+CHANNEL = "distribution_channel"
 
 _ALIASES = {
     "participant": (
@@ -63,7 +64,7 @@ def response_fields(design: StudyDesign) -> list[Field]:
         for page in design.pages
         if page.shuffle
     ]
-    return [*records[:2], *fields, *records[2:], *orders]
+    return [*records[:2], *fields, *records[2:], *orders, Field(CHANNEL, "Qualtrics's distribution channel")]
 
 
 def match_timings_and_measures(table: Table) -> None:

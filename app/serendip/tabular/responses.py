@@ -92,7 +92,7 @@ def responses_of(table: Table, design: StudyDesign) -> Responses:
         except UnclearFileError as unclear:
             questions += unclear.questions
     if questions:
-        raise UnclearFileError(table.source, _merged(questions, design, cells))
+        raise table.unclear(_merged(questions, design, cells))
     order = [field.name for field in table.fields if field.name in columns]
     frame = pd.DataFrame({name: columns[name] for name in dict.fromkeys([*order, *sorted(columns)])})
     if diversity == "scored" and isinstance(similarity := design.questions[SIMILARITY], Likert):
@@ -104,6 +104,9 @@ def responses_of(table: Table, design: StudyDesign) -> Responses:
             else "the raw answer to the statement on similarity"
         )
         notes.append(f"The file's {DIVERSITY} was read as {how}.")
+    if CHANNEL in frame and (previews := frame.pop(CHANNEL).str.lower().isin(["preview", "test"])).any():
+        frame.loc[previews, "manual_exclusion"] = "A preview or test in Qualtrics"
+        notes.append(f"Previews and tests in Qualtrics, which count as excluded by hand: {previews.sum():,}.")
     simulated = "simulated" in frame and bool((frame["simulated"] == 1).any())
     return Responses(frame, (*([_TAOBAO_CREDIT] if is_taobao else []), *notes), simulated)
 

@@ -30,11 +30,18 @@ def open_shop_table(source: Source, fields: Sequence[Field]) -> Iterator[Table]:
             _name_headerless(table)
         if positions.get("time_of_day") == positions.get("timestamp"):
             positions.pop("time_of_day", None)
-        if "name" not in positions and "description" in positions and "name" not in source.options.columns:
-            positions["name"] = positions.pop("description")
-        if "item_id" not in positions and "name" in positions and fields is shop_fields.ORDERS:
-            positions["item_id"] = positions["name"]
+        if fields is shop_fields.ORDERS:
+            _name_products(table)
         yield table
+
+
+def _name_products(table: Table) -> None:
+    """An invoice's description is the product's name, and where there is no id the name is one."""
+    positions, chosen = table.positions, table.source.options.columns
+    if "name" not in positions and "description" in positions and not {"name", "description"} & chosen.keys():
+        positions["name"] = positions.pop("description")
+    if "item_id" not in positions and "name" in positions:
+        positions["item_id"] = positions["name"]
 
 
 def _name_headerless(table: Table) -> None:

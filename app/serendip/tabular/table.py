@@ -21,7 +21,7 @@ from serendip.tabular.json_lines import holds_json, json_grid
 from serendip.tabular.options import Question, Source, UnclearFileError, choices
 from serendip.tabular.unpacking import ARCHIVE_FAULTS, Payload
 
-_BLANK_OR_RULE = r"^[\s\p{Z}\x1a]*$|^\s*[-=_]{3,}\s*$"
+_BLANK_OR_RULE = r"^[\s\p{Z}\x1a]*$|^\s*[-=_`]{3,}\s*$"
 _REMARK = r"(?i)^\s*(#\s|(grand )?total\b|合计|总计)"
 
 
@@ -61,7 +61,14 @@ class Table:
         encoding = self.grid.encoding or "utf"
         if self.source.options.encoding or encoding.lower().startswith("utf"):
             return []
-        return [f"The text of {self.source} was read as {encoding}."]
+        return [f"The text of {self.source} was read as {encoding}; if letters look wrong, set its encoding."]
+
+    def unclear(self, questions: Sequence[Question]) -> UnclearFileError:
+        """A puzzling heading or value may be the work of a wrong encoding, so the first question names it."""
+        first, *others = questions
+        if self.notes and not first.text.isascii():
+            first = first.model_copy(update={"text": " ".join([first.text, *self.notes])})
+        return UnclearFileError(self.source, [first, *others])
 
     def require_columns(self) -> None:
         questions = list(self.matching.questions)
@@ -72,7 +79,7 @@ class Table:
             if field.required and field.name not in settled
         ]
         if questions:
-            raise UnclearFileError(self.source, questions)
+            raise self.unclear(questions)
 
     def read(self, progress: Progress = silent, *, whole_rows: bool = False) -> Cells:
         """The matched columns, without empty rows. With `whole_rows`, a cell of any column makes a row."""
@@ -106,11 +113,11 @@ class Table:
         headings = [text(top[at] if at < len(top) else "") for at in positions]
         start = as_text(batch[0])
         # Rows that begin with a digit, as those of most large logs do, are passed at little cost.
-        suspect = to_numpy(pc.less(start, text("0"))) | to_numpy(pc.greater(start, text(":")))
+        suspect: Mask = to_numpy(pc.less(start, text("0"))) | to_numpy(pc.greater(start, text(":")))
         if not suspect.any():
             return suspect
         empty = matches(start, f"{_BLANK_OR_RULE}|{_REMARK}")
-        repeated = to_numpy(pc.equal(start, headings[0]))
+        repeated: Mask = to_numpy(pc.equal(start, headings[0]))
         for column, heading in zip(batch[1:], headings[1:], strict=True):
             if empty.any():
                 empty = empty & matches(as_text(column), _BLANK_OR_RULE)

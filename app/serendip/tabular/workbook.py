@@ -29,7 +29,7 @@ def workbook_grids(payload: Payload) -> Iterator[Grid]:
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            sheets = [book.get_sheet_by_name(name) for name in names]
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except CalamineError as error:
         raise SerendipError(f"{source} cannot be opened as a workbook: {error}") from None
     return (_grid(payload, sheet) for sheet in sheets if sheet.end)
@@ -42,7 +42,7 @@ def _grid(payload: Payload, sheet: CalamineSheet) -> Grid:
         """They start at the sheet's first row, so that row numbers are Excel's."""
         return (
             list(islice(chain(row, repeat("")), sheet.width)) if len(row) < sheet.width else row
-            for row in sheet.iter_rows()
+            for row in sheet.iter_rows(preserve_errors=True)
         )
 
     def batches(skip: int, width: int, positions: Sequence[int]) -> Iterator[tuple[float, Batch]]:
