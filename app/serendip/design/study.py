@@ -119,7 +119,7 @@ class StudyDesign(Value):
         plan, variables = self.analysis, self.variables
         check_model(plan.model, variables)
         check_model(plan.hypothesised_model, variables)
-        needs = {
+        needs: dict[str, tuple[list[str | None], tuple[str, ...]]] = {
             "moderator": ([plan.moderator], variables),
             "mediator": ([plan.mediator], variables),
             "outcome": ([plan.outcome], variables),

@@ -81,7 +81,7 @@ def reference_page(request: Request) -> HTMLResponse:
     return HTMLResponse(
         template.render(
             info=description["info"],
-            sections=sections,
+            sections=dict(sorted(sections.items())),
             schemas=schemas,
             describe_type=describe_type,
             example=example,
