@@ -15,6 +15,8 @@ from bench.figures import Figure, run
 from serendip.accounts.actor import OPERATOR
 from serendip.infra.settings import Settings
 from serendip.infra.site import open_site
+from serendip.progress import silent
+from serendip.results.exporting import export_responses
 from serendip.results.reports import request_report
 from serendip.results.responses import Selection, list_responses
 from serendip.results.summarising import refresh_summary
@@ -23,7 +25,7 @@ from serendip.web.app import create_app
 from serendip.worker.loop import run_pending
 from tests.support.postgres import new_database, postgres_binaries, running_cluster
 from tests.support.researcher import researcher
-from tests.support.responses import answered_study, export
+from tests.support.responses import answered_study
 
 SMALL = 1000
 ROUNDS = 15
@@ -47,7 +49,7 @@ def _pages(site, study):
         "reports": "/reports",
         "one report": f"/reports/{report.id}",
         "unchanged HTML report": "/report.html",
-        **{tab: f"/{tab}" for tab in ("design", "recruit", "team", "settings")},
+        **{tab: f"/{tab}" for tab in ("design", "plan", "recruit", "team", "settings")},
     }
     return {"studies": "/admin"} | {
         name: f"/admin/studies/{study.slug}{path}" for name, path in pages.items()
@@ -85,8 +87,6 @@ def _page_ratios(sites, database):
 
 def _export_cost(data_dir, format):
     """In a new process: the memory that the export adds to what its libraries take, and its CPU time."""
-    import serendip.results.exporting  # noqa: F401
-
     site, process, done = open_site(Settings(data_dir=data_dir)), psutil.Process(), threading.Event()
     resident = [process.memory_info().rss]
 
@@ -97,7 +97,7 @@ def _export_cost(data_dir, format):
     threading.Thread(target=sample).start()
     began = time.process_time()
     try:
-        export(site, load_study(site, "study"), format)
+        export_responses(site, load_study(site, "study"), format, False, silent)
     finally:
         done.set()
     return (max(resident) - resident[0]) / 2**20, time.process_time() - began

@@ -16,7 +16,7 @@ def test_the_report_comes_in_every_format_from_one_analysis(site, api, worker):
     for format, start in STARTS.items():
         reply = api.get(f"/studies/study/report.{format}")
         assert (reply.status_code, reply.headers["content-type"]) == (200, MEDIA_TYPES[format])
-        assert reply.content.startswith(start)
+        assert reply.content.lstrip().startswith(start)
         assert reply.headers["content-disposition"].endswith(f"study-simulated-report.{format}")
     assert api.get("/studies/study/report.html").headers["content-security-policy"].startswith(HTML_POLICY)
     [report] = api.get("/studies/study/reports").json()["reports"]

@@ -56,7 +56,7 @@ def test_excluding_a_response_shows_in_the_summary(site, api, worker):
 def test_ids_need_their_scope(site, client, api, worker):
     study = open_study(site)
     code = take_survey(client, invite(site, OPERATOR, study, [Invitee(USERS[9])])[0].path).code
-    reader = {"authorization": f"Bearer {create_token(site, OPERATOR, 'reader', scopes=['read'])}"}
+    reader = {"authorization": f"Bearer {create_token(site, OPERATOR, 'reader', scopes={'read'})}"}
     for path in ("responses", "responses.csv", f"responses/{code}"):
         url = f"/studies/study/{path}"
         assert USERS[9] in api.get(url, params={"identities": True}).text
