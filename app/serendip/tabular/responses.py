@@ -23,6 +23,7 @@ from serendip.tabular.labels import arm_labels
 from serendip.tabular.numbers import Distinct
 from serendip.tabular.options import Question, Source, UnclearFileError, choices
 from serendip.tabular.response_fields import (
+    CHANNEL,
     DIVERSITY,
     SIMILARITY,
     match_timings_and_measures,
