@@ -2,6 +2,7 @@
 "use strict";
 
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
 // The response, or null if the server is away. Such requests do not count as the user's activity.
@@ -27,9 +28,13 @@ async function followJob(box) {
 }
 
 async function keepFresh(box) {
+  const wanted = make("input", { type: "checkbox", checked: true });
+  const label = make("label", { className: "choice muted small" });
+  label.append(wanted, "Update this page by itself");
+  box.after(label);
   for (;;) {
     await pause(Number(box.dataset.seconds ?? 10));
-    if (document.hidden || box.contains(document.activeElement)) continue;
+    if (!wanted.checked || document.hidden || box.contains(document.activeElement)) continue;
     const html = await (await ask(box.dataset.refresh))?.text();
     if (html) box.innerHTML = html;
   }
@@ -57,7 +62,7 @@ function showWhatApplies() {
 }
 
 function offerToReveal(field) {
-  const button = Object.assign(document.createElement("button"), {
+  const button = make("button", {
     type: "button", className: "quiet small reveal", textContent: "Show password",
   });
   button.addEventListener("click", () => {
@@ -80,27 +85,59 @@ async function copy(button) {
 // A browser gives no progress for a form's upload, so say at least that it is under way.
 function showUploading(form) {
   if (form.querySelector(".uploading")) return;
-  const note = Object.assign(document.createElement("p"), {
+  const note = make("p", {
     className: "notice info uploading", role: "status", textContent: "Uploading. Keep this page open.",
   });
   form.append(note);
 }
 
-let unsaved = false;
+const noteActivity = () => fetch("/admin/active", { redirect: "manual" }).catch(() => null);
+
+// An edited form is sent only into a live session, so that signing in again cannot lose what was typed.
+async function sendIfSignedIn(form, button) {
+  form.querySelector(".held")?.remove();
+  const response = await noteActivity();
+  if (response?.ok) {
+    form.elements.csrf.value = (await response.json()).csrf;
+    form.classList.remove("changed");
+    return form.requestSubmit(button);
+  }
+  const note = make("p", { className: "notice warn held", role: "alert" });
+  if (response?.type === "opaqueredirect") {
+    const link = make("a", { href: "/admin", target: "_blank", textContent: "Sign in in a new tab" });
+    note.append("Your session has ended. ", link, ", then save again here.");
+  } else note.append("The server is out of reach, so nothing was saved. Try again in a moment.");
+  form.querySelector(".savebar").append(note);
+}
+
+// Suggests a short name from the title, until the user types their own.
+function followTitle(field) {
+  const title = field.form.elements[field.dataset.follows];
+  let suggested = "";
+  title.addEventListener("input", () => {
+    if (field.value !== suggested) return;
+    const words = title.value.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z0-9]+/g) ?? [];
+    field.value = suggested = words.slice(0, 3).join("-").slice(0, 48);
+  });
+}
+
 let lastActive = Date.now();
 
 document.addEventListener("input", (event) => {
-  unsaved ||= Boolean(event.target.closest("[data-guard]"));
+  event.target.closest("[data-guard]")?.classList.add("changed");
   if (Date.now() - lastActive > 120_000 && document.body.matches(".signed-in")) {
     lastActive = Date.now();
-    fetch("/admin/active").catch(() => null);
+    noteActivity();
   }
 });
 document.addEventListener("change", showWhatApplies);
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) return event.preventDefault();
-  if (form.matches("[data-guard]")) unsaved = false;
+  if (form.matches(".changed")) {
+    event.preventDefault();
+    sendIfSignedIn(form, event.submitter);
+  }
   if (all("[type=file]", form).some((field) => field.files.length)) showUploading(form);
 });
 document.addEventListener("click", (event) => {
@@ -110,13 +147,14 @@ document.addEventListener("click", (event) => {
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") for (const menu of all(".menu[open]")) menu.open = false;
 });
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+addEventListener("beforeunload", (event) => document.querySelector(".changed") && event.preventDefault());
 
 all("[data-job]").forEach(followJob);
 all("[data-refresh]").forEach(keepFresh);
 all("[data-check]").forEach(checkWhileTyping);
+all("[data-follows]").forEach(followTitle);
 all("[autocomplete=new-password]").forEach(offerToReveal);
-for (const link of all(":is(.tabs, .sidenav) [aria-current]")) {
+for (const link of all(".sidenav [aria-current]")) {
   link.parentElement.scrollLeft = link.offsetLeft - (link.parentElement.clientWidth - link.clientWidth) / 2;
 }
 for (const field of all("details [aria-invalid]")) field.closest("details").open = true;

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from serendip.design.document import revise
 from serendip.design.instruments import CEI_II, DEMOGRAPHICS
-from serendip.design.paper import paper_design
+from serendip.design.paper import CONSENT, paper_design
 from serendip.design.references import without
 from serendip.design.study import StudyDesign
+from serendip.translations import ENGLISH
 
 _DEBRIEFING = {
     "en": "This study compares ways of choosing recommendations. One of them was assigned to you at random. "
@@ -20,6 +21,10 @@ class Starter(NamedTuple):
     title: str
     description: str
     design: Callable[[], StudyDesign]
+
+
+def has_stock_consent(design: StudyDesign) -> bool:
+    return design.ethics.consent.get(ENGLISH) == CONSENT
 
 
 def _short_comparison() -> StudyDesign:

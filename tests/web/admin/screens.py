@@ -51,11 +51,12 @@ def furnish(site, title="Serendipity and satisfaction"):
         ethics=paper.ethics.model_dump() | {"lottery": "Three vouchers."},
         recruiting={"panel": prolific("C0DE"), "embed_origins": ["https://shop.example.com"]},
     )
-    studies = [create_study(site, me, slug, "shop", design) for slug in ("draft", "live")]
-    for study in studies:
-        set_schedule(site, me, study, Schedule(target_size=1500))
+    for slug in ("draft", "live"):
+        study = set_schedule(
+            site, me, create_study(site, me, slug, "shop", design), Schedule(target_size=1500)
+        )
         run_now(site, readiness.request_check(site, me, study), readiness.HANDLERS)
-    live = launch(site, me, studies[1])
+    live = launch(site, me, study)
     colleague = create_account(site, OPERATOR, "colleague@example.org")
     set_member(site, me, live, colleague.email, "editor")
     create_token(site, me, "Shop backend", frozenset(["fieldwork"]), live.id)

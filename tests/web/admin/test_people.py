@@ -23,7 +23,7 @@ def test_a_colleague_joins_by_link_gets_a_role_and_is_removed(site, app):
     assert "Save changes" not in text_of(colleague.get("/admin/studies/study/design"))
     admin.submit(team, f"Editor: {COLLEAGUE}")
     assert "Saved." in text_of(colleague.submit("/admin/studies/study/design", "Save changes", title="Ours"))
-    assert f"{COLLEAGUE} Study design title" in text_of(admin.get("/admin/studies/study/team/audit"))
+    assert f"Study: design title {COLLEAGUE}" in text_of(admin.get("/admin/studies/study/team/audit"))
 
     admin.submit(team, f"Remove {COLLEAGUE}")
     assert colleague.get("/admin/studies/study/design").status_code == 404

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from serendip.datasets.dataset import load_dataset
+from serendip.design.starters import has_stock_consent
 from serendip.infra.site import Site
 from serendip.studies.readiness import latest_check
 from serendip.studies.study import Study
@@ -38,35 +40,34 @@ def first_steps(has_dataset: bool) -> list[Step]:
 
 
 def next_steps(site: Site, study: Study) -> list[Step]:
-    """For a draft. Its design is valid from the start, so only the check and the launch are owed."""
+    """For a draft."""
     home, design = f"/admin/studies/{study.slug}", study.design
-    check = latest_check(site, study)
-    checked = bool(check and check.result and check.result["revision"] == study.revision)
+    dataset, check = load_dataset(site, study.dataset_id), latest_check(site, study)
+    is_checked = bool(check and check.result and check.result["revision"] == study.revision)
+    contents = f"{count(dataset.contents.items, 'item')} and {count(dataset.contents.clicks, 'click')}"
     arms = ", ".join(design.arm_label(arm.name) for arm in design.arms)
-    questions = f"{count(len(design.questions), 'question')} on {count(len(design.pages), 'page')}."
     return _mark_next(
-        Step("Choose the arms", f"{arms}.", "Review arms", f"{home}/design/arms", checked),
-        Step("Edit the questionnaire", questions, "Review questions", f"{home}/design/questions", checked),
+        Step("Bring your data", f"{dataset.name}: {contents}.", done=True),
         Step(
-            "Write the consent text",
-            "Say who runs the study and how to reach you.",
-            "Review consent",
-            f"{home}/design/consent",
-            checked,
+            "Review the arms and the questions",
+            f"{arms}; {count(len(design.questions), 'question')}.",
+            "Open the design",
+            f"{home}/design/arms",
+            done=is_checked or study.revision > 1,
         ),
         Step(
-            "Try it yourself",
-            "Take the survey as any user in any arm.",
-            "Preview",
-            f"{home}/preview",
-            checked,
+            "Make the consent text yours",
+            "Say who runs the study and how to reach you.",
+            "Edit consent",
+            f"{home}/design/consent",
+            done=not has_stock_consent(design),
         ),
         Step(
             "Run the pre-launch check",
             "Coverage, overlap between arms, and the sample size you need.",
             "Open the check",
             f"{home}/launch",
-            checked,
+            done=is_checked,
         ),
         Step("Launch", "Freezes the design and gives you the link.", "Go to launch", f"{home}/launch#launch"),
     )

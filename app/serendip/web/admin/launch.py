@@ -7,6 +7,7 @@ from starlette.responses import PlainTextResponse, Response
 
 from serendip.datasets.dataset import load_dataset
 from serendip.datasets.items import Card, cards
+from serendip.design.starters import has_stock_consent
 from serendip.design.untranslated import untranslated
 from serendip.errors import ConflictError, SerendipError
 from serendip.infra.site import Site
@@ -62,6 +63,7 @@ def launch_page(request: Request, site: SiteDep, study: StudyToView) -> Response
         "admin/studies/launch.html",
         obstacles=obstacles(site, study),
         untranslated=untranslated(study.design),
+        has_stock_consent=has_stock_consent(study.design),
         dataset=load_dataset(site, study.dataset_id),
         **context,
     )

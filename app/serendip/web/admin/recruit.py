@@ -19,6 +19,7 @@ from serendip.participation.qr import qr_png, qr_svg
 from serendip.participation.tally import read_tally
 from serendip.studies import lifecycle
 from serendip.studies.study import Study
+from serendip.tabular.formulas import guarded
 from serendip.web.admin.deps import ActorDep, Posted, StudyForFieldwork, StudyToEdit, StudyToView
 from serendip.web.admin.forms import FormError, blame, checked, filled, lines, text
 from serendip.web.admin.pages import attempt, redirect, render
@@ -85,7 +86,8 @@ def make_invitations(
         if "download" not in form:
             return render(request, "admin/studies/invitations.html", links=links)
         rows = [
-            (inert(each.user_id), link, each.expires_at.isoformat(), int(each.spent)) for each, link in links
+            (guarded(each.user_id), link, each.expires_at.isoformat(), int(each.spent))
+            for each, link in links
         ]
         table = io.StringIO()
         csv.writer(table).writerows([("user_id", "link", "expires_at", "has_taken_part"), *rows])

@@ -17,6 +17,7 @@ from serendip.errors import NotFoundError, SerendipError
 from serendip.web.admin.cookies import read_cookie, write_cookie
 from serendip.web.admin.deps import ActorDep
 from serendip.web.admin.forms import FormError, blame
+from serendip.web.admin.gate import csrf_token
 from serendip.web.admin.pages import redirect, render
 from serendip.web.common import SiteDep
 
@@ -111,9 +112,10 @@ async def change_password(
     return await _enter(request, secret, "/admin/account", message)
 
 
-@router.get("/active", status_code=204)
-def note_activity() -> None:
-    """Asked while someone types, so that a long text does not outlast the session."""
+@router.get("/active")
+async def note_activity(request: Request, site: SiteDep) -> dict[str, str]:
+    """Keeps the session of someone who types, and lets an open form be sent after signing in again."""
+    return {"csrf": csrf_token(site, read_cookie(request, "session"))}
 
 
 async def _hashing(work: Callable[..., Any], *arguments: Any) -> Any:

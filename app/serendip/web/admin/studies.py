@@ -1,6 +1,5 @@
 """The list of studies, and creating one."""
 
-
 from fastapi import APIRouter, Request
 from starlette.datastructures import FormData
 from starlette.responses import Response

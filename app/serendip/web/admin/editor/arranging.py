@@ -7,8 +7,8 @@ from serendip.design.document import revise
 from serendip.design.editing import Kind, move, named
 from serendip.design.references import Removal, without
 from serendip.design.study import StudyDesign
+from serendip.design.values import in_language
 from serendip.errors import NotFoundError, SerendipError
-from serendip.studies.study import Study
 from serendip.web.admin.deps import StudyToEdit
 from serendip.web.admin.editor.arms import arms_page
 from serendip.web.admin.editor.questions import questions_page
@@ -48,7 +48,7 @@ def removal_page(request: Request, study: StudyToEdit, kind: Kind, name: str) ->
         study,
         "remove",
         kind=kind,
-        label=_label(study, kind, name),
+        label=_label(study.design, kind, name),
         section=_SECTIONS[kind],
         consequences=consequences,
         refusal=refusal,
@@ -79,10 +79,14 @@ def _removal(design: StudyDesign, kind: Kind, name: str) -> Removal:
         names = [named(design.questions.values(), name, kind).name]
     if not any(q.name not in names for page in design.pages if page.shows_item for q in page.questions):
         raise SerendipError("one page must show the recommendation, and ask at least one question.")
-    return without(design, names)
+    removal = without(design, names)
+    if kind == "question":
+        return removal
+    # The first consequence is that the emptied page goes, which is what was asked for.
+    return Removal(removal.design, (f"Its questions go: {', '.join(names)}.", *removal.consequences[1:]))
 
 
-def _label(study: Study, kind: Kind, name: str) -> str:
-    if kind == "arm":
-        return study.design.arm_label(name)
-    return name if kind == "page" else study.design.label(name)
+def _label(design: StudyDesign, kind: Kind, name: str) -> str:
+    if kind == "page":
+        return in_language(named(design.pages, name, kind).title)
+    return design.arm_label(name) if kind == "arm" else design.label(name)
