@@ -44,7 +44,7 @@ def summarise_model(syntax: str, variables: tuple[str, ...]) -> ModelSummary:
     """What can be said of a model before there is data."""
     spec = check_model(syntax, variables)
     table = build_table(spec)
-    warnings = model_warnings(table)
+    warnings = model_warnings(table, variables)
     if table.df < 0:
         warnings.insert(0, too_many_parameters(table))
     return ModelSummary(
@@ -91,7 +91,7 @@ def too_many_parameters(table: ModelTable) -> str:
     )
 
 
-def model_warnings(table: ModelTable) -> list[str]:
+def model_warnings(table: ModelTable, variables: tuple[str, ...]) -> list[str]:
     """What is valid, but may not be what its author meant."""
     spec = table.spec
     warnings = []
@@ -102,12 +102,12 @@ def model_warnings(table: ModelTable) -> list[str]:
     apart = [pair for pair in combinations(unexplained, 2) if Term(pair[0], "~~", pair[1]).key not in linked]
     if apart:
         first, second = apart[0]
-        more = f" and {len(apart) - 1} more pairs of causes" if len(apart) > 1 else ""
+        more = f", one of {len(apart)} such pairs of causes," if len(apart) > 1 else ""
         warnings.append(
             f"As in lavaan, the model holds {first} and {second}{more} uncorrelated. To let them correlate, "
             f"add lines such as '{first} ~~ {second}'."
         )
-    if confusing := [term for term in spec.terms if term.label in table.variables]:
+    if confusing := [term for term in spec.terms if term.label in variables]:
         warnings.append(
             f"In '{confusing[0].label}*{confusing[0].right}', {confusing[0].label} only labels the path. To "
             "test an interaction, set a moderator in the analysis plan."

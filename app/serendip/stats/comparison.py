@@ -53,7 +53,7 @@ def compare_arms(cases: Cases) -> Comparison:
     if small := [label(name) for name, size in counts.items() if SMALLEST_GROUP <= size < _SMALL_ARM]:
         cases.notes.warn(
             f"With fewer than {_SMALL_ARM} responses for {listed(small)}, only very large differences can "
-            "show, and p-values are approximate."
+            "show, and p values are approximate."
         )
     return comparison
 

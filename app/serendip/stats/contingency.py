@@ -31,7 +31,7 @@ def association(cases: Cases, groups: Groups, answers: Groups, subject: str) -> 
         permutation = _permutation_p(table, cases.generator(subject))
         cases.notes.warn(
             f"The table of {subject} by arm has expected counts under {_SMALL_EXPECTED}, where the χ² "
-            "approximation is poor; use the p of the permutation test."
+            "approximation is poor, so its p comes from a permutation test."
         )
     return {
         **test,

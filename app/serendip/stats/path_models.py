@@ -23,7 +23,7 @@ _HIGH_VIF = 10
 
 def main_model(cases: Cases, solution: Solution) -> MainModel:
     notes, table = cases.notes, solution.structure.table
-    for warning in model_warnings(table):
+    for warning in model_warnings(table, cases.design.variables):
         notes.warn(warning)
     if solution.n < cases.n:
         notes.warn(

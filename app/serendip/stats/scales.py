@@ -63,7 +63,8 @@ def _quality(cases: Cases, scale: Scale) -> ScaleQuality:
             "the design says; check the wording and the coding."
         )
     if size > 2 and alpha < _ACCEPTABLE_ALPHA:
-        cases.notes.warn(f"{label} has a low reliability (α = {alpha:.2f}), which weakens its effects.")
+        shown = f"{alpha:.2f}".replace("0.", ".") if alpha > -1 else f"{alpha:.2f}"
+        cases.notes.warn(f"{label} has a low reliability (α = {shown}), which weakens its effects.")
     return result
 
 

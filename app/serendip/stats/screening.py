@@ -90,7 +90,7 @@ def warn_of_rules_not_applied(responses: pd.DataFrame, cases: Cases, kept: Flags
     if repeats := int(_repeats(responses, kept).sum()):
         warn(
             f"There are several rows per person: {repeats:,} of the analysed responses come from someone who "
-            "had already answered. The tests treat all rows as independent, so p-values are too small."
+            "had already answered. The tests treat all rows as independent, so p values are too small."
         )
     if rules.minimum_seconds and "duration" not in cases.numbers and kept.any():
         warn("The minimum time could not be applied, because the data has no duration column.")

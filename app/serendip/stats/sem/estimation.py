@@ -74,7 +74,7 @@ def fit_model(cases: Cases, spec: ModelSpec, near: Solution | None = None) -> So
     values = cases.complete(spec.observed)
     sample = cases.covariance(values, spec.observed, f"a model of {len(spec.observed)} variables")
     if near is None and (spec.loadings or spec.covariances) and not structure.has_closed_form:
-        return solve(structure, sample, len(values), semopy_values(structure, values), "semopy")
+        return solve(structure, sample, len(values), semopy_values(structure, sample, len(values)), "semopy")
     return solve(structure, sample, len(values), near.values if near else {})
 
 

@@ -44,7 +44,7 @@ def fit_indices(solution: Solution) -> Fit:
         "rmsea": (excess / (df * (n - 1))) ** 0.5 if df else 0.0,
         "rmsea_ci": np.sqrt(noncentrality_interval(chi2, df, 0.9) / (df * (n - 1))).tolist()
         if df
-        else [0, 0],
+        else [0.0, 0.0],
         "srmr": float(np.sqrt(np.square(residuals[np.triu_indices(size)]).mean())),
         "baseline_chi2": baseline,
         "baseline_df": baseline_df,
@@ -63,7 +63,8 @@ def modification_indices(solution: Solution) -> list[Modification]:
     shared = weight * information(added, structure.directions(implied, structure.cells)) @ structure.uses
     remaining = own - ((shared @ solution.sampling_covariance) * shared).sum(axis=1)
     changes = score / np.where(remaining > 1e-7 * own, remaining, np.inf)
-    indices = changes * score
+    # lavaan scales these by N, although the model's χ² has N - 1.
+    indices = changes * score * solution.n / weight
     return [
         {
             "syntax": f"{candidates[row].left} {candidates[row].operator} {candidates[row].right}",

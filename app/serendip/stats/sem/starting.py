@@ -49,7 +49,7 @@ def rough_values(structure: Structure, sample: Floats) -> Floats:
     return np.array([guess(term) for term in structure.terms])
 
 
-def semopy_values(structure: Structure, values: Floats) -> dict[tuple[str, ...], float]:
+def semopy_values(structure: Structure, sample: Floats, n: int) -> dict[tuple[str, ...], float]:
     """semopy's estimates by the key of each term; none if it fails. Importing it takes seconds."""
     import semopy
 
@@ -60,12 +60,16 @@ def semopy_values(structure: Structure, values: Floats) -> dict[tuple[str, ...],
         f"{alias[t.left]} {t.operator} {f'{t.fixed:f}' if slot is None else f'p{slot}'}*{alias[t.right]}"
         for t, slot in slots
     ]
+    # Its own search for starting values never ends when a factor has no fixed loading, so give it ours.
+    guesses = structure.parameters(rough_values(structure, sample))
+    lines += [f"START({guess:.10f}) p{slot}" for slot, guess in enumerate(guesses)]
+    columns = [alias[name] for name in structure.spec.observed]
     level = logging.root.manager.disable
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"):
             model = semopy.Model("\n".join(lines), cov_diag=True)
-            model.fit(pd.DataFrame(values, columns=[alias[name] for name in structure.spec.observed]))
+            model.fit(cov=pd.DataFrame(sample, columns, columns), n_samples=n)
     except (ArithmeticError, LookupError, SyntaxError, ValueError):
         return {}
     finally:
