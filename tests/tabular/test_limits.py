@@ -65,7 +65,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path):
             "unpacked",
         ),
         "parquet": (parquet_of_one_long_text(), "200 times its size"),
-        "zsav": (zsav_claiming(2_000_000_000, tmp_path / "zsav"), "rows for an SPSS file"),
+        "zsav": (zsav_claiming(100_000_000, tmp_path / "zsav"), "rows for an SPSS file"),
         "size": (HEADER, "4,096 MiB"),
     }
     for name, (content, _) in files.items():

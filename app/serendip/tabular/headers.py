@@ -36,7 +36,11 @@ def find_header(grid: Grid, fields: Sequence[Field], options: ReadOptions) -> He
     first_wide = next((at for at, count in enumerate(filled) if count > max(filled) / 2), 0)
     if options.header_row is None:
         starts = [at for at, count in enumerate(filled) if count and not _is_data(rows[at])]
-        found = [_header_at(rows, start, fields, options) for start in starts[:_CANDIDATE_ROWS]]
+        found, enough = [], max(3, sum(field.required for field in fields))
+        for start in starts[:_CANDIDATE_ROWS]:
+            found.append(_header_at(rows, start, fields, options))
+            if found[-1].score >= enough:
+                break
         best = max(found, key=lambda header: header.score, default=None)
         if best and best.score >= 2:
             return best
