@@ -129,14 +129,12 @@ def test_refilling_makes_up_for_those_who_come_back_or_withdraw(site):
 
 def test_no_statement_of_a_participant_walks_the_table(site):
     study, statements = open_study(site, design_with(allocation=REFILLING)), []
-    event.listen(site.db.engine, "before_cursor_execute", lambda *call: statements.append(call[2:4]))
+    event.listen(site.db.engine, "checkout", lambda driver, *_: driver.set_trace_callback(statements.append))
     finish(site, study, join(site, study, 0))
     with site.db.read() as connection:
+        queries = [text for text in statements if "participants" in text]
         plans = [
-            row.detail
-            for text, values in list(statements)
-            if "participants" in text
-            for row in connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {text}", values)
+            row.detail for text in queries for row in connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {text}")
         ]
     keys = {plan.partition("(")[2] for plan in plans if "participants" in plan}
     assert keys == {"code=?)", "rowid=?)", "study_id=? AND step_since<?)"}

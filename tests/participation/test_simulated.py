@@ -26,7 +26,7 @@ RECORDS = [
 def test_simulated_responses_come_back_as_they_were_given(site):
     study = open_study(site, simulated=True)
     assert store_simulated(site, study, RECORDS) == 3
-    table = response_table(site, study).fillna(-1)
+    table = response_table(site, study).select_dtypes("number").fillna(-1)
     assert table["relevance"].tolist() == [4, -1, -1]
     assert table["revisited"].tolist() == [1, 0, -1]
     assert table["purchased"].tolist() == [-1] * 3

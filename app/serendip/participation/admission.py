@@ -3,6 +3,7 @@
 from typing import Literal
 
 from serendip.errors import ConflictError
+from serendip.infra.express import express_read
 from serendip.infra.schema import now
 from serendip.infra.site import Site
 from serendip.participation.tally import Tally, read_tally
@@ -46,5 +47,5 @@ def require_room(study: Study, tally: Tally) -> None:
 def require_admission(site: Site, study: Study) -> None:
     require_open(study)
     if study.schedule.target_size:
-        with site.db.read() as connection:
+        with express_read(site.db) as connection:
             require_room(study, read_tally(connection, study.id))

@@ -4,9 +4,10 @@ from datetime import timedelta
 from random import SystemRandom
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select, text, update
+from sqlalchemy import bindparam, select, text, update
 
 from serendip.design.study import StudyDesign
+from serendip.infra.express import Express
 from serendip.infra.schema import now
 from serendip.participation.tables import participants
 from serendip.participation.tally import Tally, counted
@@ -20,6 +21,9 @@ _LONGEST_IDLE = (
     .order_by(participants.c.step_since)
     .limit(1)
 )
+_PERSON = participants.c.id == bindparam("person")
+_HOLDS_PLACE = select(participants.c.holds_place).where(_PERSON)
+_RELEASE = update(participants).where(_PERSON).values(holds_place=False)
 
 
 def refills(design: StudyDesign) -> bool:
@@ -27,7 +31,7 @@ def refills(design: StudyDesign) -> bool:
 
 
 def allocate(
-    connection: Connection, study_id: int, design: StudyDesign, tally: Tally
+    connection: Express, study_id: int, design: StudyDesign, tally: Tally
 ) -> tuple[str, dict[str, Any]]:
     """The next person's arm, and the changes to the tally that go with it."""
     block = [arm.name for arm in design.arms for _ in range(arm.weight)]
@@ -46,13 +50,11 @@ def allocate(
         surplus.remove(arm)  # someone who came back has already filled this place
 
 
-def lost_their_place(connection: Connection, person_id: int) -> bool:
-    return (
-        connection.scalar(select(participants.c.holds_place).where(participants.c.id == person_id)) is False
-    )
+def lost_their_place(connection: Express, person_id: int) -> bool:
+    return connection.execute(_HOLDS_PLACE, {"person": person_id}).first() == [False]
 
 
-def _take_abandoned_place(connection: Connection, study_id: int, design: StudyDesign) -> str | None:
+def _take_abandoned_place(connection: Express, study_id: int, design: StudyDesign) -> str | None:
     minutes = design.allocation.refill_after_minutes
     if minutes is None:
         return None
@@ -60,5 +62,6 @@ def _take_abandoned_place(connection: Connection, study_id: int, design: StudyDe
     idle = connection.execute(_LONGEST_IDLE, {"study": study_id, "since": since}).first()
     if idle is None:
         return None
-    connection.execute(update(participants).where(participants.c.id == idle.id).values(holds_place=False))
-    return str(idle.arm)
+    person_id, arm = idle
+    connection.execute(_RELEASE, {"person": person_id})
+    return str(arm)

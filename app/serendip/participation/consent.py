@@ -5,15 +5,16 @@ from hashlib import sha256
 from typing import Any
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
+from sqlalchemy import bindparam, delete, insert
 
 from serendip.design.study import StudyDesign
 from serendip.design.values import in_language
+from serendip.infra.express import AnyConnection, Express, express_write
 from serendip.infra.schema import now
 from serendip.infra.site import Site
 from serendip.participation.admission import RefusedError, require_open, require_room
 from serendip.participation.moves import arrive, changed
-from serendip.participation.person import Entry, Participant, StoredClicks, code_of, is_spent
+from serendip.participation.person import Entry, Participant, StoredClicks, code_of, read_status
 from serendip.participation.recording import OvertakenError, assign, show
 from serendip.participation.survey import Survey, launched_survey
 from serendip.participation.tables import consent_texts, invitation_clicks, participants, spent_codes
@@ -21,8 +22,10 @@ from serendip.participation.tally import change_tally, lock_tally
 from serendip.studies.study import Study
 from serendip.translations import translate
 
-_TAKEN = select(participants.c.id).where(participants.c.code == bindparam("code"))
-_INSERT = insert(participants)
+_INSERT = insert(participants).returning(participants.c.id)
+_FORGET_CLICKS = delete(invitation_clicks).where(
+    invitation_clicks.c.study_id == bindparam("study"), invitation_clicks.c.code == bindparam("code")
+)
 
 
 @dataclass(frozen=True)
@@ -61,16 +64,17 @@ def start(site: Site, study: Study, arrival: Arrival, language: str) -> bool:
     person = changed(Participant(0, study.id, values["code"], arrival.entry, language, "", now()), values)
     move = arrive(survey, person, survey.steps[0], values)
     try:
-        with site.db.write() as connection:
+        with express_write(site.db) as connection:
             tally = lock_tally(site, connection, study.id)
-            if connection.execute(_TAKEN, {"code": person.code}).first():
+            status = read_status(connection, study.id, person.code)
+            if status == "started":
                 raise OvertakenError
-            if tally.withdrawn and is_spent(connection, study.id, person.code):
+            if status == "spent":
                 raise RefusedError("withdrawn")
             require_room(study, tally)
             assigned, counts = assign(survey, connection, tally) if move.randomise else ({}, {})
             values = move.values | assigned
-            values["id"] = connection.execute(_INSERT, values).inserted_primary_key[0]  # type: ignore[index]
+            (values["id"],) = connection.execute(_INSERT, values).first() or ()
             change_tally(connection, study.id, counts | {"started": tally.started + 1})
             _keep_consent_text(survey, connection, language, text)
             if arrival.clicks:
@@ -89,16 +93,15 @@ def decline(site: Site, study: Study, arrival: Arrival | None, nonce: str) -> No
     marker = {"study_id": study.id, "code": code_of(f"declined:{nonce}")}
     with site.db.write() as connection:
         tally = lock_tally(site, connection, study.id)
-        if not is_spent(connection, study.id, str(marker["code"])):
+        if read_status(connection, study.id, str(marker["code"])) == "new":
             connection.execute(insert(spent_codes), marker)
             change_tally(connection, study.id, {"declined": tally.declined + 1})
         if arrival:
             forget_clicks(connection, study.id, code_of(arrival.secret))
 
 
-def forget_clicks(connection: Connection, study_id: int, code: str) -> None:
-    sent = invitation_clicks.c
-    connection.execute(delete(invitation_clicks).where(sent.study_id == study_id, sent.code == code))
+def forget_clicks(connection: AnyConnection, study_id: int, code: str) -> None:
+    connection.execute(_FORGET_CLICKS, {"study": study_id, "code": code})
 
 
 def _first_values(study: Study, arrival: Arrival, language: str, version: str) -> dict[str, Any]:
@@ -121,7 +124,7 @@ def _first_values(study: Study, arrival: Arrival, language: str, version: str) -
     }
 
 
-def _keep_consent_text(survey: Survey, connection: Connection, language: str, text: str) -> None:
+def _keep_consent_text(survey: Survey, connection: Express, language: str, text: str) -> None:
     if language not in survey.stored_consents:
         row = {
             "study_id": survey.study_id,

@@ -1,7 +1,7 @@
 """What a submitted step does to a participant's record. It stores nothing, so previews share it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from serendip.errors import SerendipError
@@ -31,7 +31,7 @@ class Move:
 
 
 def changed(person: Participant, values: Mapping[str, Any]) -> Participant:
-    return replace(person, **{name: value for name, value in values.items() if hasattr(person, name)})
+    return Participant(*(values.get(name, value) for name, value in vars(person).items()))
 
 
 def answer_page(survey: Survey, person: Participant, sent: Mapping[str, str], language: str) -> Move:

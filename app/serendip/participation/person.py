@@ -5,13 +5,15 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Literal
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import bindparam, exists, select
 
+from serendip.infra.express import AnyConnection, express_read
 from serendip.infra.site import Site
 from serendip.participation.steps import PICKS
 from serendip.participation.tables import participants, spent_codes
 
 Entry = Literal["open", "invitation", "panel"]
+Status = Literal["new", "started", "spent"]
 Answer = int | float | str
 StoredClicks = list[tuple[str, float]]
 """Item ids with their Unix times."""
@@ -53,8 +55,11 @@ class Participant:
 _BY_CODE = select(*(participants.c[field.name] for field in fields(Participant))).where(
     participants.c.code == bindparam("code")
 )
-_SPENT = select(spent_codes.c.code).where(
-    spent_codes.c.study_id == bindparam("study"), spent_codes.c.code == bindparam("code")
+_KNOWN = select(
+    exists().where(participants.c.code == bindparam("code")).label("started"),
+    exists()
+    .where(spent_codes.c.study_id == bindparam("study"), spent_codes.c.code == bindparam("code"))
+    .label("spent"),
 )
 
 
@@ -68,20 +73,21 @@ def code_of(secret: str) -> str:
     return sha256(secret.encode()).hexdigest()[:20]
 
 
-def read_person(connection: Connection, code: str) -> Participant | None:
+def read_person(connection: AnyConnection, code: str) -> Participant | None:
     row = connection.execute(_BY_CODE, {"code": code}).first()
     return Participant(*row) if row else None
 
 
 def load_person(site: Site, secret: str) -> Participant | None:
-    with site.db.read() as connection:
+    with express_read(site.db) as connection:
         return read_person(connection, code_of(secret))
 
 
-def is_spent(connection: Connection, study_id: int, code: str) -> bool:
-    return connection.execute(_SPENT, {"study": study_id, "code": code}).first() is not None
+def read_status(connection: AnyConnection, study_id: int, code: str) -> Status:
+    started, spent = connection.execute(_KNOWN, {"study": study_id, "code": code}).first() or (False, False)
+    return "started" if started else "spent" if spent else "new"
 
 
-def has_withdrawn(site: Site, study_id: int, secret: str) -> bool:
-    with site.db.read() as connection:
-        return is_spent(connection, study_id, code_of(secret))
+def status_of(site: Site, study_id: int, secret: str) -> Status:
+    with express_read(site.db) as connection:
+        return read_status(connection, study_id, code_of(secret))

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, bindparam, update
+from sqlalchemy import bindparam, update
 
+from serendip.infra.express import Express, express_write
 from serendip.participation.allocation import allocate, lost_their_place, refills
 from serendip.participation.moves import Move, changed
 from serendip.participation.person import Participant, read_person
@@ -31,7 +32,7 @@ def record(survey: Survey, person: Participant, move: Move) -> None:
     """Does nothing if the person has moved on, or withdrawn, since they were read."""
     guard = {"person": person.id, "from_step": person.step, "since": person.step_since}
     try:
-        with survey.site.db.write() as connection:
+        with express_write(survey.site.db) as connection:
             values = move.values | _keep_tally(survey, connection, person, move)
             if not connection.execute(_ADVANCE, values | guard).rowcount:
                 raise OvertakenError
@@ -41,7 +42,7 @@ def record(survey: Survey, person: Participant, move: Move) -> None:
         show(survey, changed(person, values), move.history)
 
 
-def assign(survey: Survey, connection: Connection, tally: Tally) -> tuple[dict[str, Any], dict[str, Any]]:
+def assign(survey: Survey, connection: Express, tally: Tally) -> tuple[dict[str, Any], dict[str, Any]]:
     """The changes to the participant and to the tally."""
     arm, counts = allocate(connection, survey.study_id, survey.design, tally)
     return {"arm": arm, "holds_place": refills(survey.design) or None}, counts
@@ -50,14 +51,18 @@ def assign(survey: Survey, connection: Connection, tally: Tally) -> tuple[dict[s
 def show(survey: Survey, person: Participant, history: "History") -> None:
     """The arm is already on disk, so a slow or failing one cannot lose its participant to another."""
     values = recommendation(survey, person, history)
-    with survey.site.db.write() as connection:
+    with express_write(survey.site.db) as connection:
         touch_tally(connection, survey.study_id)
         connection.execute(_SHOW, values | {"person": person.id})
 
 
+def lacks_item(survey: Survey, person: Participant) -> bool:
+    return person.item_ids is None and survey.is_past_picks(person.step)
+
+
 def with_item(survey: Survey, person: Participant) -> Participant | None:
     """Finishes the work of a request that assigned an arm and was then cut off, or is still at it."""
-    if person.item_ids is not None or not survey.is_past_picks(person.step):
+    if not lacks_item(survey, person):
         return person
     show(survey, person, history_of(survey, person))
     with survey.site.db.read() as connection:
@@ -66,12 +71,12 @@ def with_item(survey: Survey, person: Participant) -> Participant | None:
 
 def record_opened_item(survey: Survey, person: Participant) -> None:
     if person.opened_item is False:
-        with survey.site.db.write() as connection:
+        with express_write(survey.site.db) as connection:
             touch_tally(connection, survey.study_id)
             connection.execute(_CHANGE, {"person": person.id, "opened_item": True})
 
 
-def _keep_tally(survey: Survey, connection: Connection, person: Participant, move: Move) -> dict[str, Any]:
+def _keep_tally(survey: Survey, connection: Express, person: Participant, move: Move) -> dict[str, Any]:
     """Returns what this adds to the participant's own changes."""
     if not move.randomise and move.values.get("step") != COMPLETE:
         touch_tally(connection, survey.study_id)

@@ -1,20 +1,14 @@
 """A study's running counts. Its row is also the lock that puts the study's writes in order."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import bindparam, select, update
 
+from serendip.infra.express import AnyConnection
 from serendip.infra.site import Site
 from serendip.participation.tables import tallies
-
-_COUNTS = [column for column in tallies.c if column.name != "study_id"]
-_OF_STUDY = tallies.c.study_id == bindparam("study")
-_READ = select(*_COUNTS).where(_OF_STUDY)
-_CHANGE = update(tallies).where(_OF_STUDY)
-_TOUCH = _CHANGE.values(version=tallies.c.version + 1)
-_LOCK = _TOUCH.returning(*_COUNTS)
 
 
 @dataclass(frozen=True)
@@ -38,36 +32,43 @@ class Tally:
     lottery_closed: bool = False
 
 
-def read_tally(connection: Connection, study_id: int) -> Tally:
+_COUNTS = [tallies.c[field.name] for field in fields(Tally)]
+_OF_STUDY = tallies.c.study_id == bindparam("study")
+_READ = select(*_COUNTS).where(_OF_STUDY)
+_CHANGE = update(tallies).where(_OF_STUDY)
+_TOUCH = _CHANGE.values(version=tallies.c.version + 1)
+_LOCK = _TOUCH.returning(*_COUNTS)
+
+
+def read_tally(connection: AnyConnection, study_id: int) -> Tally:
     row = connection.execute(_READ, {"study": study_id}).first()
-    return Tally(**row._asdict()) if row else Tally()
+    return Tally(*row) if row else Tally()
 
 
-def data_version(connection: Connection, study_id: int) -> int:
+def data_version(connection: AnyConnection, study_id: int) -> int:
     return read_tally(connection, study_id).version
 
 
-def lock_tally(site: Site, connection: Connection, study_id: int) -> Tally:
+def lock_tally(site: Site, connection: AnyConnection, study_id: int) -> Tally:
     """Raises the version and keeps other writers of this study waiting. Call it first in a transaction."""
-    row = connection.execute(_LOCK, {"study": study_id}).first()
-    if row is None:
-        connection.execute(site.db.upsert(tallies).on_conflict_do_nothing(), {"study_id": study_id})
-        row = connection.execute(_LOCK, {"study": study_id}).one()
-    return Tally(**row._asdict())
+    while not (row := connection.execute(_LOCK, {"study": study_id}).first()):
+        first = {"study_id": study_id, **asdict(Tally())}
+        connection.execute(site.db.upsert(tallies).on_conflict_do_nothing(), first)
+    return Tally(*row)
 
 
-def hold_tally(connection: Connection, study_id: int) -> Tally:
+def hold_tally(connection: AnyConnection, study_id: int) -> Tally:
     """The lock alone, for a write that may change no response."""
     row = connection.execute(_READ.with_for_update(), {"study": study_id}).first()
-    return Tally(**row._asdict()) if row else Tally()
+    return Tally(*row) if row else Tally()
 
 
-def touch_tally(connection: Connection, study_id: int) -> None:
+def touch_tally(connection: AnyConnection, study_id: int) -> None:
     """`lock_tally` for a study that has a response, when the counts are not needed."""
     connection.execute(_TOUCH, {"study": study_id})
 
 
-def change_tally(connection: Connection, study_id: int, values: Mapping[str, Any]) -> None:
+def change_tally(connection: AnyConnection, study_id: int, values: Mapping[str, Any]) -> None:
     connection.execute(_CHANGE, {"study": study_id, **values})
 
 

@@ -39,13 +39,13 @@ def test_a_revisit_is_a_click_after_finishing_on_that_day_in_the_studys_zone(sit
     assert post(events).json() == {"received": 8, "matched": 5, "new": 4}
     version = tally_of(site, study).version
     assert (post(events).json()["new"], tally_of(site, study).version) == (0, version)
-    table = response_table(site, study).fillna(-1)
+    table = response_table(site, study).select_dtypes("number").fillna(-1)
     assert table["revisited"].tolist() == [1, 1, 0, 0, 0, -1]
     assert table["purchased"].tolist() == [-1] * 6
     assert "stranger" not in whole_database(site)
 
     assert post([events[2] | {"kind": "purchase"}]).json()["new"] == 1
-    assert response_table(site, study).fillna(-1)["purchased"].tolist() == [0, 0, 1, 0, 0, -1]
+    assert response_table(site, study)["purchased"].fillna(-1).tolist() == [0, 0, 1, 0, 0, -1]
     for time in ("2026-03-01T23:00:00", "0001-01-01T00:00:00+08:00"):
         assert post([events[0] | {"timestamp": time}]).status_code == 422
 

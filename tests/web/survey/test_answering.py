@@ -13,7 +13,7 @@ from serendip.participation.tables import consent_texts, participants
 from serendip.studies.lifecycle import close
 from tests.support.fieldwork import OWN_PAGE, design_with, invitation, people, tally_of
 from tests.support.participant import go_on, open_screen, take_survey
-from tests.support.shop import ITEMS
+from tests.support.shop import ITEMS, USERS
 from tests.support.study import open_study
 
 
@@ -161,6 +161,19 @@ def test_nothing_sent_to_a_participant_depends_on_the_arm_but_the_item(site, cli
         pages.add((page.html.replace(secret, "").replace(name, ""), headers, len(page.url)))
     assert len({person.arm for person in people(site)}) == 4
     assert len(pages) == 1
+
+
+def test_a_page_that_is_drawn_once_for_all_holds_only_the_persons_own_links(site, client):
+    study, seen = open_study(site), []
+    for user in USERS[:8]:
+        page = open_screen(client, link := invitation(site, study, user))
+        assert page.forms[0].action == link
+        seen.append(page.forms[0].values["_nonce"])
+        while page.step != "complete":
+            page = page.submit(**page.filled())
+            assert page.html == open_screen(client, f"{page.url}?lang=en").html  # drawn afresh
+        assert page.code == people(site)[-1].code
+    assert len(set(seen)) == 8
 
 
 def test_a_language_comes_from_the_browser_or_the_switch_and_is_recorded(site, client):

@@ -1,25 +1,28 @@
+import sqlite3
+
 import pytest
-from sqlalchemy import event
-from sqlalchemy.exc import OperationalError
 from starlette.testclient import TestClient
 
+from serendip.infra.express import Express
 from tests.support.fieldwork import design_with, people, tally_of
 from tests.support.participant import open_screen
 from tests.support.study import open_study
 
 
 @pytest.mark.parametrize(
-    ("error", "status"), [(OperationalError("", None, OSError("internal")), 503), (KeyError("internal"), 500)]
+    ("error", "status"), [(sqlite3.OperationalError("internal"), 503), (KeyError("internal"), 500)]
 )
-def test_a_failure_at_any_statement_loses_and_doubles_nothing(site, app, error, status):
+def test_a_failure_at_any_statement_loses_and_doubles_nothing(site, app, error, status, monkeypatch):
     study = open_study(site, design_with(recruiting={"embed_origins": ["https://shop.example"]}))
     client, left = TestClient(app, raise_server_exceptions=False), [0]
 
-    @event.listens_for(site.db.engine, "before_cursor_execute")
-    def fail_once(*_):
+    def fail_once(*arguments, execute=Express.execute):
         left[0] -= 1
         if left[0] == 0:
             raise error
+        return execute(*arguments)
+
+    monkeypatch.setattr(Express, "execute", fail_once)
 
     failures, given = 0, []
     for statement in range(1, 13):

@@ -1,6 +1,7 @@
 """A participant's own address. It shows the step that is due, and takes the answers to it."""
 
 from contextlib import suppress
+from functools import partial
 from urllib.parse import quote
 
 from starlette.responses import Response
@@ -8,18 +9,18 @@ from starlette.responses import Response
 from serendip.errors import ConflictError
 from serendip.participation.lottery import UnfitContactError, enter_lottery
 from serendip.participation.moves import Move, TooFewPicksError, answer_page, answer_picks
-from serendip.participation.person import Participant, has_withdrawn, load_person
+from serendip.participation.person import Participant, load_person, status_of
 from serendip.participation.picks import MAX_QUERY, known_picks
-from serendip.participation.recording import record, record_opened_item, with_item
+from serendip.participation.recording import lacks_item, record, record_opened_item, with_item
 from serendip.participation.steps import COMPLETE, PICKS
 from serendip.participation.survey import Survey, launched_survey
 from serendip.participation.withdrawal import withdraw
 from serendip.results.erasure import erase_outdated
 from serendip.web.survey.entrance import COOKIE, study_of
 from serendip.web.survey.notices import notice
-from serendip.web.survey.pages import address, own_path, redirect, render
-from serendip.web.survey.screens import screen, shelf_number
-from serendip.web.survey.visit import Visit
+from serendip.web.survey.pages import address, own_path, redirect, render, reusing
+from serendip.web.survey.screens import screen, shared_by, shelf_number
+from serendip.web.survey.visit import NeedsThreadError, Visit
 
 
 def step(visit: Visit) -> Response:
@@ -29,7 +30,9 @@ def step(visit: Visit) -> Response:
     survey, person = found
     path = own_path(visit)
     if not visit.is_post:
-        return screen(visit, survey, person, withdraw_path=f"{path}/withdraw")
+        draw = partial(screen, visit, survey, person, withdraw_path=f"{path}/withdraw")
+        own = (visit.request.path_params["secret"], person.code)
+        return reusing(visit, shared_by(survey, person), own, draw)
     if visit.form.get("_step") != person.turn:  # from another tab, or after Back: the first answers stand
         return redirect(path)
     if person.step == COMPLETE:
@@ -107,10 +110,12 @@ def _find(visit: Visit) -> tuple[Survey, Participant] | None:
     if survey.slug != visit.slug:
         return None
     visit.design, visit.recorded_language = survey.design, person.language
+    if visit.must_be_quick and (person.step == PICKS or lacks_item(survey, person)):
+        raise NeedsThreadError
     person = with_item(survey, person)
     return (survey, person) if person else None
 
 
 def _gone(visit: Visit) -> Response:
-    withdrawn = has_withdrawn(visit.site, study_of(visit).id, visit.request.path_params["secret"])
-    return notice(visit, "withdrawn" if withdrawn else "forged")
+    status = status_of(visit.site, study_of(visit).id, visit.request.path_params["secret"])
+    return notice(visit, "withdrawn" if status == "spent" else "forged")

@@ -1,10 +1,11 @@
 """The survey as an application, with a page in the participant's language for whatever goes wrong."""
 
 import logging
+from asyncio import get_running_loop
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from anyio import CapacityLimiter, to_thread
 from sqlalchemy import select
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -26,9 +27,9 @@ from serendip.translations import available_languages, catalog
 from serendip.web.survey.answering import step, withdrawal
 from serendip.web.survey.entrance import by_invitation, by_link, declined
 from serendip.web.survey.notices import notice, try_again
-from serendip.web.survey.pages import environment
+from serendip.web.survey.pages import compressed, environment
 from serendip.web.survey.previewing import previewed_step
-from serendip.web.survey.visit import Visit, read_form
+from serendip.web.survey.visit import NeedsThreadError, Visit, read_form
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ _THREADS = 200
 
 
 def create_survey(site: Site) -> Starlette:
-    threads = CapacityLimiter(_THREADS)
+    threads = ThreadPoolExecutor(_THREADS, "survey")
     # During an outage a study cannot be read, yet its page must still show inside the shop's frame.
     last_seen: dict[str, StudyDesign] = {}
 
@@ -57,10 +58,12 @@ def create_survey(site: Site) -> Starlette:
             if visit.is_post:
                 visit.form = await read_form(request)
             visit.design = last_seen.get(visit.slug)
-            response = await to_thread.run_sync(_guarded, handler, visit, limiter=threads)
+            response = _at_once(handler, visit) or await get_running_loop().run_in_executor(
+                threads, _guarded, handler, visit
+            )
             if visit.design and not visit.previewing:
                 last_seen[visit.slug] = visit.design
-            return response
+            return compressed(request, response)
 
         return respond
 
@@ -93,6 +96,16 @@ def warm_up(site: Site) -> None:
     for study_id in open_studies:
         with suppress(SerendipError, OSError):  # one damaged study must not keep the others from serving
             shelf(launched_survey(site, study_id))
+
+
+def _at_once(handler: Handler, visit: Visit) -> Response | None:
+    """Reading a row of SQLite waits for nobody, and costs less than handing over to a thread."""
+    if visit.site.db.is_sqlite and not visit.is_post and handler in (step, by_invitation):
+        visit.must_be_quick = True
+        with suppress(NeedsThreadError):
+            return _guarded(handler, visit)
+        visit.must_be_quick = False
+    return None
 
 
 def _guarded(handler: Handler, visit: Visit) -> Response:

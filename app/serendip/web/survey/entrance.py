@@ -11,11 +11,11 @@ from serendip.participation.admission import RefusedError, require_admission
 from serendip.participation.consent import Arrival, consent_text, decline, start
 from serendip.participation.invitations import read_invitation, with_sent_clicks
 from serendip.participation.panels import UnreadableIdError, panel_arrival, return_url
-from serendip.participation.person import Participant, has_withdrawn, load_person, secret_of
+from serendip.participation.person import Participant, load_person, secret_of, status_of
 from serendip.studies.study import Study, load_study
 from serendip.web.survey.flood import may_start
 from serendip.web.survey.notices import notice, try_again
-from serendip.web.survey.pages import address, own_path, redirect, render
+from serendip.web.survey.pages import address, own_path, redirect, render, reusing
 from serendip.web.survey.visit import Visit
 
 COOKIE = "serendip"
@@ -46,9 +46,10 @@ def by_invitation(visit: Visit) -> Response:
     site, study = visit.site, study_of(visit)
     ticket = read_invitation(site, study.id, visit.request.path_params["token"])
     arrival = ticket.arrival
-    if load_person(site, arrival.secret):  # even once it has expired, it is their way back
+    status = status_of(site, study.id, arrival.secret)
+    if status == "started":  # even once it has expired, it is their way back
         return _resume(visit, study, arrival.secret)
-    if (ticket.expired or not visit.is_post) and has_withdrawn(site, study.id, arrival.secret):
+    if status == "spent":
         return notice(visit, "withdrawn")
     if ticket.expired:
         return notice(visit, "expired")
@@ -78,7 +79,7 @@ def consent_page(visit: Visit, design: StudyDesign, **values: Any) -> Response:
 def _from_panel(visit: Visit, study: Study, arrival: Arrival, nonce: str) -> Response:
     if person := load_person(visit.site, arrival.secret):
         return _returning(visit, study, arrival, person)
-    if has_withdrawn(visit.site, study.id, arrival.secret):
+    if status_of(visit.site, study.id, arrival.secret) == "spent":
         return notice(visit, "taken")
     return _ask(visit, study, arrival, nonce)
 
@@ -101,7 +102,10 @@ def _ask(visit: Visit, study: Study, arrival: Arrival, nonce: str) -> Response:
         return notice(
             visit, refusal.reason, return_url(panel.screen_out_url if panel else None, arrival.external_id)
         )
-    response = consent_page(visit, study.design, nonce=f"{nonce}.{_signature(visit, study, nonce)}")
+    signed = f"{nonce}.{_signature(visit, study, nonce)}"
+    own = (signed, visit.request.path_params["token"]) if arrival.entry == "invitation" else (signed,)
+    page = (study.id, arrival.entry)
+    response = reusing(visit, page, own, lambda: consent_page(visit, study.design, nonce=signed))
     # Back then brings this very form again, whose nonce leads to the same participant without a cookie.
     response.headers["cache-control"] = "private, no-cache"
     return response

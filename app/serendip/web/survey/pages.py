@@ -1,22 +1,25 @@
-"""Turns a template into a response: translated, compressed, and with the study's content policy."""
+"""Turns a template into a response: translated, and with the study's content policy."""
 
-import gzip
 import re
-from collections.abc import Callable, Iterable
-from functools import cache, partial
+import zlib
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache, lru_cache, partial
 from typing import Any
 from urllib.parse import quote, urlencode
-from zlib import crc32
 
 from jinja2 import Environment
+from starlette.requests import Request
 from starlette.responses import Response
 
+from serendip.infra.site import Site
 from serendip.translations import translate
 from serendip.web.survey.languages import direction, own_name, written_price
 from serendip.web.survey.visit import Visit
 from serendip.web.templating import create_environment
 
 _TINTS = 6
+_MARKS = (b"\xfe", b"\xff")  # UTF-8 has no such bytes
+_GZIP_WITH_SMALL_WINDOW = 16 + 12
 
 
 @cache
@@ -32,7 +35,7 @@ def environment(language: str) -> Environment:
     filters: dict[str, Callable[..., Any]] = {
         "paragraphs": lambda text: re.split(r"\n\s*\n", text.replace("\r", "").strip()),
         "price": lambda card: written_price(card.price, card.currency, language),
-        "tint": lambda text: crc32(text.encode()) % _TINTS,
+        "tint": lambda text: zlib.crc32(text.encode()) % _TINTS,
     }
     jinja.filters |= filters
     return jinja
@@ -64,11 +67,37 @@ def render(visit: Visit, name: str, status: int = 200, *, links_out: bool = Fals
             defaults | values, switches=[(other, address(path, [*kept, ("lang", other)])) for other in others]
         )
     )
-    headers = {"content-security-policy": _policy(visit, links_out), "vary": "accept-encoding"}
-    body = html.encode()
-    if "gzip" in visit.request.headers.get("accept-encoding", ""):
-        body, headers["content-encoding"] = gzip.compress(body, 3, mtime=0), "gzip"
-    return Response(body, status, headers, "text/html")
+    return Response(html, status, {"content-security-policy": _policy(visit, links_out)}, "text/html")
+
+
+def reusing(visit: Visit, page: Hashable, own: Sequence[str], draw: Callable[[], Response]) -> Response:
+    """Draws a page once for all who share it. `own` are the random strings in which their copies differ."""
+    if page is None or visit.request.scope["query_string"]:
+        return draw()
+    kept, marked = _kept(visit.site, page, visit.language), list(zip(_MARKS, own, strict=False))
+    if not kept:
+        drawn = draw()
+        html = bytes(drawn.body)
+        for mark, text in marked:
+            html = html.replace(text.encode(), mark)
+        kept.append((html, drawn.headers["content-security-policy"]))
+    html, policy = kept[0]
+    for mark, text in marked:
+        html = html.replace(mark, text.encode())
+    return Response(html, 200, {"content-security-policy": policy}, "text/html")
+
+
+@lru_cache(maxsize=2048)
+def _kept(site: Site, page: Hashable, language: str) -> list[tuple[bytes, str]]:
+    return []
+
+
+def compressed(request: Request, response: Response) -> Response:
+    if response.body and "gzip" in request.headers.get("accept-encoding", ""):
+        response.body = zlib.compress(response.body, 1, _GZIP_WITH_SMALL_WINDOW)
+        response.headers["content-length"] = str(len(response.body))
+        response.raw_headers += [(b"content-encoding", b"gzip"), (b"vary", b"accept-encoding")]
+    return response
 
 
 def _policy(visit: Visit, links_out: bool) -> str:

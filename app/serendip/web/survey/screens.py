@@ -1,5 +1,6 @@
 """Draws the step at which a participant stands, for a real one and for a preview."""
 
+from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any
 
@@ -29,6 +30,16 @@ def screen(visit: Visit, survey: Survey, person: Participant, **values: Any) -> 
     if person.step == PICKS:
         return _picks(visit, survey, person, values)
     return _questions(visit, survey, person, values)
+
+
+def shared_by(survey: Survey, person: Participant) -> Hashable:
+    """Equal for people who get the same page but for their secret and code. None if nobody else does."""
+    page, items = survey.pages.get(person.step), tuple(person.item_ids or ())
+    if page and not page.shuffle and person.draft is None:
+        return survey.study_id, person.step, person.picks is None, items if page.shows_item else ()
+    if person.step == COMPLETE and person.entry != "panel" and not survey.design.ethics.lottery:
+        return survey.study_id, COMPLETE, items
+    return None
 
 
 def shelf_number(text: str | None) -> int:

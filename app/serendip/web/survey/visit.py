@@ -15,6 +15,10 @@ from serendip.web.survey.languages import best_language
 _MAX_FIELDS = 500
 
 
+class NeedsThreadError(Exception):
+    """The answer takes too long to be worked out on the event loop."""
+
+
 @dataclass
 class Visit:
     site: Site
@@ -24,6 +28,8 @@ class Visit:
     """Set once the study is known. It decides the languages, and who may frame the page."""
     recorded_language: str | None = None
     previewing: bool = False
+    must_be_quick: bool = False
+    """It is being answered on the event loop."""
 
     @property
     def is_post(self) -> bool:
