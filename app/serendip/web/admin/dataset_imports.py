@@ -73,7 +73,7 @@ async def _shop(
 
     def start(name: str, ready: dict[str, Upload]) -> str:
         job_id = request_import(site, actor, name, ready["clicks"], ready.get("catalog"), zipped)
-        return f"/admin/imports/{job_id}"
+        return f"/admin/datasets/new/imports/{job_id}"
 
     return Review(files, ("/admin/datasets/new", "Upload other files"), start, (zipped,) if zipped else ())
 
@@ -91,12 +91,12 @@ ShopReview = Annotated[Review, Depends(_shop)]
 RecommendationsReview = Annotated[Review, Depends(_recommendations)]
 
 
-@router.get("/imports/review")
+@router.get("/datasets/new/review")
 def review_shop(request: Request, review: ShopReview) -> Response:
     return _page(request, review)
 
 
-@router.post("/imports/review")
+@router.post("/datasets/new/review")
 async def confirm_shop(
     request: Request, site: SiteDep, actor: ActorDep, review: ShopReview, form: Posted
 ) -> Response:
@@ -115,7 +115,7 @@ async def confirm_recommendations(
     return await _submit(request, site, actor, review, form)
 
 
-@router.get("/imports/{job_id}")
+@router.get("/datasets/new/imports/{job_id}")
 def import_progress(request: Request, site: SiteDep, actor: ActorDep, job_id: RowId) -> Response:
     job = find_job(site, actor, job_id)
     if job.kind != IMPORT:
@@ -127,7 +127,7 @@ def import_progress(request: Request, site: SiteDep, actor: ActorDep, job_id: Ro
 
 
 def _review_path(name: str, upload_ids: Mapping[str, int]) -> str:
-    return f"/admin/imports/review?{urlencode({'name': name, **upload_ids})}"
+    return f"/admin/datasets/new/review?{urlencode({'name': name, **upload_ids})}"
 
 
 def _page(request: Request, review: Review, error: SerendipError | None = None) -> Response:

@@ -67,3 +67,19 @@ class RecommendationsReply(Reply):
     users: int
     known_users: int = Field(description="Those of its users who are in the click log.")
     created_at: datetime
+
+
+class DatasetList(Reply):
+    datasets: list[DatasetReply]
+
+
+class ItemList(Reply):
+    items: list[ItemReply]
+
+
+class ModelList(Reply):
+    models: list[ModelReply]
+
+
+class RecommendationsList(Reply):
+    recommendations: list[RecommendationsReply]

@@ -12,12 +12,16 @@ from serendip.datasets.uploads import find_upload
 from serendip.design.arms import ModelSettings
 from serendip.jobs.queue import get_job
 from serendip.web.api.dataset_schemas import (
+    DatasetList,
     DatasetReply,
+    ItemList,
     ItemReply,
+    ModelList,
     ModelReply,
     NewDataset,
     NewPictures,
     NewRecommendations,
+    RecommendationsList,
     RecommendationsReply,
 )
 from serendip.web.api.deps import ActorDep
@@ -41,9 +45,10 @@ DatasetToEdit = Annotated[datasets.Dataset, Depends(_dataset_to("write"))]
 
 
 @router.get("/datasets")
-def list_datasets(site: SiteDep, actor: ActorDep) -> list[DatasetReply]:
+def list_datasets(site: SiteDep, actor: ActorDep) -> DatasetList:
     """Your datasets, newest first. An admin sees everyone's."""
-    return [DatasetReply.model_validate(dataset) for dataset in datasets.list_datasets(site, actor)]
+    listed = [DatasetReply.model_validate(dataset) for dataset in datasets.list_datasets(site, actor)]
+    return DatasetList(datasets=listed)
 
 
 @router.post("/datasets", status_code=202)
@@ -82,12 +87,13 @@ def list_items(
     search: Annotated[str, Query(max_length=200, description="Words of a name, category or domain.")] = "",
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
-) -> list[ItemReply]:
+) -> ItemList:
     """The most clicked first."""
-    return [
+    listed = [
         ItemReply(**card._asdict(), picture_url=(path := card.image()) and full_url(site, request, path))
         for card in items.browse_items(site, found.id, search, limit=limit, offset=offset)
     ]
+    return ItemList(items=listed)
 
 
 @router.post("/datasets/{dataset}/pictures", status_code=202)
@@ -98,9 +104,10 @@ def add_pictures(site: SiteDep, actor: ActorDep, found: DatasetToEdit, body: New
 
 
 @router.get("/datasets/{dataset}/models")
-def list_models(site: SiteDep, found: DatasetToView) -> list[ModelReply]:
+def list_models(site: SiteDep, found: DatasetToView) -> ModelList:
     """One for each choice of settings that has been asked for."""
-    return [ModelReply.model_validate(model) for model in models.list_models(site, found.id)]
+    listed = [ModelReply.model_validate(model) for model in models.list_models(site, found.id)]
+    return ModelList(models=listed)
 
 
 @router.post("/datasets/{dataset}/models", status_code=202)
@@ -110,11 +117,12 @@ def build_model(site: SiteDep, actor: ActorDep, found: DatasetToEdit, settings: 
 
 
 @router.get("/datasets/{dataset}/recommendations")
-def list_recommendations(site: SiteDep, found: DatasetToView) -> list[RecommendationsReply]:
+def list_recommendations(site: SiteDep, found: DatasetToView) -> RecommendationsList:
     """The precomputed recommendations that a study's arm can use."""
-    return [
+    listed = [
         RecommendationsReply.model_validate(file) for file in precomputed.list_precomputed(site, found.id)
     ]
+    return RecommendationsList(recommendations=listed)
 
 
 @router.post("/datasets/{dataset}/recommendations", status_code=202)
