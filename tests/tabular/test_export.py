@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from serendip.design.paper import paper_design
-from serendip.design.questionnaire import FreeText, Page
+from serendip.design.questionnaire import Choice, FreeText, Likert, Option, Page
 from serendip.tabular.codebook import codebook_csv
 from serendip.tabular.export import MEDIA_TYPES, csv_pieces, write_responses
 from serendip.tabular.formulas import guarded, unguarded
@@ -62,6 +62,27 @@ def test_every_export_reads_back_unchanged(table, kind, tmp_path):
 def test_a_study_with_no_responses_exports_its_columns(table, kind, tmp_path):
     read = read_responses(Source(exported(table[:0], kind, tmp_path)), DESIGN).table
     assert (list(read), len(read)) == (list(table), 0)
+
+
+@pytest.mark.parametrize("kind", MEDIA_TYPES)
+def test_anchors_that_are_numbers_and_labels_that_look_alike_read_back(table, kind, tmp_path):
+    grades = (
+        Option(value="plus", text="A+"),
+        Option(value="minus", text="A-"),
+        Option(value="none", text="1"),
+    )
+    questions = (
+        Likert(name="nps", text="Would you recommend us?", anchors=[str(n) for n in range(11)]),
+        Choice(name="not", text="Your grade", options=grades),
+    )
+    design = DESIGN.model_copy(
+        update={"pages": (*DESIGN.pages, Page(name="more", title="More", questions=questions))}
+    )
+    table = table[:3].assign(**{"nps": [2.0, 11, 5], "not": ["plus", "minus", "none"]})
+    write_responses([table], design, kind, tmp_path / "saved")
+    pd.testing.assert_frame_equal(
+        read_responses(Source(tmp_path / "saved"), design).table, table, check_like=True
+    )
 
 
 def test_no_cell_is_a_formula(table, tmp_path):

@@ -32,7 +32,7 @@ SAVED = {
     "CR": lambda rows: as_csv(rows).replace("\n", "\r"),
     "all quoted": lambda rows: as_csv(rows, quoting=csv.QUOTE_ALL).replace('","', '", "'),
     "title and gaps": lambda rows: as_csv(
-        [["Export"], ["Made", "today"], [], *rows[:2], [], [" "], *rows[2:], ["", ""]]
+        [["Export"], ["Made", "today"], [], *rows[:2], [], [" "], ["", "-"], *rows[2:], ["", ""]]
     ),
     "shouting": lambda rows: as_csv([[f" {name.upper().replace('_', ' ')} " for name in rows[0]], *rows[1:]]),
     "trailing separators": lambda rows: as_csv([rows[0], *([*row, ""] for row in rows[1:])]),

@@ -176,6 +176,12 @@ def test_a_unit_that_changes_the_meaning_keeps_a_column_from_matching(file):
     assert ("age" in table, "duration" in table) == (True, False)
 
 
+@pytest.mark.parametrize("mapping", [{"values": {"relevence": {"1": "5"}}}, {"columns": {"relevence": "#1"}}])
+def test_a_mapping_under_a_mistyped_name_is_refused(file, mapping):
+    with pytest.raises(SerendipError, match="relevence"):
+        read_responses(file(with_first(1), **mapping))
+
+
 def test_arms_and_ids(file):
     given = [["007", "Ser-CF"], ["NA", "HOT "], ["12.0", "Control"], ["", "control"], ["a", ""]]
     table = read_responses(

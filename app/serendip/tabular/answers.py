@@ -32,15 +32,10 @@ class Meanings:
     def of(self, written: str) -> str | None:
         if written in self.allowed:
             return written
-        if numbers := set(readings(written).values()):
-            number = f"{numbers.pop():.12g}"
-            return (
-                number
-                if not numbers and number in self.allowed
-                else self.labels.get(key_of(written))
-                if written.isdigit()
-                else None
-            )
+        if written in self.labels:
+            return self.labels[written]
+        if numbers := {f"{number:.12g}" for number in readings(written).values()}:
+            return min(numbers) if len(numbers) == 1 and numbers <= self.allowed.keys() else None
         known = self.likely_labels | self.labels
         if meant := known.get(key_of(written)):
             return meant
@@ -78,6 +73,7 @@ class Answers:
 
     column: Distinct
     scopes: Sequence[str]
+    value_labels: dict[str, str]
     questions: list[Question] = field(default_factory=list)
 
     def mapped(self, written: str) -> str | None:
@@ -91,7 +87,7 @@ class Answers:
 
     def label(self, written: str) -> str:
         """The SPSS value label, if there is one."""
-        return self.column.cells.columns[self.column.field].labels.get(written, "").strip() or written
+        return self.value_labels.get(written, "").strip() or written
 
     def ask(
         self, code: int, why: str, allowed: dict[str, str] | None = None, suggested: str | None = None
@@ -135,8 +131,7 @@ class Answers:
 
     def _doubts(self, meanings: Meanings) -> dict[str, str]:
         """Values that look right by themselves, but not beside the others of their column."""
-        values = self.column.values
-        value_labels = self.column.cells.columns[self.column.field].labels
+        values, value_labels = self.column.values, self.value_labels
         bare = [value for value in values if value not in value_labels and readings(value)]
         if any(meanings.of(label) not in (None, code) for code, label in value_labels.items()):
             return dict.fromkeys(bare, "a code with no label, where the labels do not follow the scale.")
@@ -173,10 +168,10 @@ class Answers:
 
     def arms(self, known: dict[str, str]) -> list[str | None]:
         """Arms that the design does not have keep their first spelling."""
-        names, spellings, stored = set(known.values()), dict[str, str](), []
+        spellings, stored = dict[str, str](), []
         for written in self.column.values:
             said = self.mapped(written) or self.label(written)
-            name = said if said in names else known.get(key_of(said))
+            name = known.get(said) or known.get(key_of(said))
             # An arm may well be called "none".
             if not name and (said.lower() == "none" or not _is_no_answer(said)):
                 name = spellings.setdefault(said.casefold(), re.sub(r"^(\d+)\.0$", r"\1", said))

@@ -138,9 +138,8 @@ def missing_column_question(wanted: Field, columns: Sequence[Column], free: Sequ
     )
 
 
-def check_mapped_fields(source: Source, known: Sequence[str]) -> None:
-    for name in source.options.columns:
-        if name not in known:
-            raise SerendipError(
-                f"'{name}' in the column mapping is not a field. The fields are {', '.join(known)}."
-            )
+def check_mapped_fields(source: Source, fields: Sequence[str], groups: Sequence[str] = ()) -> None:
+    """A mapping under a mistyped name would otherwise be passed over in silence."""
+    for mapped, known in ((source.options.columns, fields), (source.options.values, [*groups, *fields])):
+        if unknown := [name for name in mapped if name not in known]:
+            raise SerendipError(f"The mapping names '{unknown[0]}', which is not one of {', '.join(known)}.")

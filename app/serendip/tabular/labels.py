@@ -1,5 +1,7 @@
 """The words in which survey tools give answers, in English and Chinese."""
 
+from collections.abc import Iterable
+
 from serendip.design.arms import ALGORITHM_LABELS
 from serendip.design.instruments import AGREEMENT_5, AGREEMENT_7, EXTENT_5
 from serendip.design.questionnaire import Choice, Likert
@@ -76,15 +78,23 @@ NO_ANSWER_LABELS = {
 }
 
 
+def _telling(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """What each label means, under its exact text and its key, unless those could mean two things."""
+    meanings: dict[str, set[str]] = {}
+    for label, meant in pairs:
+        for spelling in (label.strip(), key_of(label)):
+            meanings.setdefault(spelling, set()).add(meant)
+    return {spelling: min(meant) for spelling, meant in meanings.items() if spelling and len(meant) == 1}
+
+
 def own_labels(question: Likert) -> dict[str, str]:
-    """The point of each of the design's anchors, but for anchors that several points share."""
-    points: dict[str, set[int]] = {}
-    for point, anchor in enumerate(question.anchors, start=1):
-        for label in in_every_language(anchor):
-            points.setdefault(key_of(label), set()).add(point)
-    return {
-        key: str(min(found)) for key, found in points.items() if len(found) == 1 and key and not key.isdigit()
-    }
+    """Anchors that are numbers, such as 0 to 10, are left out: a bare number is a point."""
+    return _telling(
+        (label, str(point))
+        for point, anchor in enumerate(question.anchors, start=1)
+        for label in in_every_language(anchor)
+        if not key_of(label).isdigit()
+    )
 
 
 def other_labels(question: Likert) -> dict[str, str]:
@@ -97,18 +107,19 @@ def other_labels(question: Likert) -> dict[str, str]:
 
 
 def option_labels(question: Choice) -> dict[str, str]:
-    values = [option.value for option in question.options]
     usual = _GENDERS if question.name == "gender" else {}
-    labels = {key_of(label): value for value in values for label in usual.get(value, value).split(",")}
-    labels |= {key_of(value): value for value in values}
-    return labels | {
-        key_of(label): option.value for option in question.options for label in in_every_language(option.text)
-    }
+    return _telling(
+        (label, option.value)
+        for option in question.options
+        for label in (option.value, *in_every_language(option.text), *usual.get(option.value, "").split(","))
+    )
 
 
 def arm_labels(design: StudyDesign) -> dict[str, str]:
-    labels = {
-        key_of(spelling): name for name, label in ALGORITHM_LABELS.items() for spelling in (name, label)
-    }
-    labels |= {key_of(design.arm_label(arm.name)): arm.name for arm in design.arms}
-    return labels | {key_of(arm.name): arm.name for arm in design.arms}
+    built_in = _telling(
+        (label, name) for name in ALGORITHM_LABELS for label in (name, ALGORITHM_LABELS[name])
+    )
+    own = _telling(
+        (label, arm.name) for arm in design.arms for label in (arm.name, design.arm_label(arm.name))
+    )
+    return built_in | own | {arm.name: arm.name for arm in design.arms}

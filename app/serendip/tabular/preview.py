@@ -66,7 +66,7 @@ def preview(source: Source, kind: Kind, design: StudyDesign | None = None) -> Pr
 
 
 def likeliest_kind(source: Source, design: StudyDesign | None = None) -> Kind:
-    """The kind of which the file has the greatest share of the required columns."""
+    """The kind of which the file has the greatest share of the required columns; failing that, responses."""
     shares: dict[Kind, float] = {}
     kinds: tuple[Kind, ...] = ("orders", "catalog", "responses", "recommendations")
     for kind in kinds:
@@ -77,7 +77,7 @@ def likeliest_kind(source: Source, design: StudyDesign | None = None) -> Kind:
                 shares[kind] = 0
         if shares.get(kind) == 1:
             break
-    return max(shares, key=shares.__getitem__, default="responses")
+    return max((kind for kind in shares if shares[kind] > 0.5), key=shares.__getitem__, default="responses")
 
 
 def _opened(source: Source, kind: Kind, design: StudyDesign) -> AbstractContextManager["Table"]:

@@ -62,9 +62,10 @@ def read_responses(source: Source, design: StudyDesign | None = None) -> Respons
 @contextmanager
 def open_responses(source: Source, design: StudyDesign) -> Iterator[Table]:
     fields = response_fields(design)
-    check_mapped_fields(source, [field.name for field in fields])
     with open_table(source, fields, limits.MAX_RESPONSE_BYTES) as table:
         match_timings_and_measures(table)
+        names = list(dict.fromkeys([*(field.name for field in fields), *table.positions]))
+        check_mapped_fields(source, names, [*(page.name for page in design.pages), "*"])
         if DIVERSITY in table.positions and design.scale(DIVERSITY):
             table.positions.setdefault(SIMILARITY, table.positions[DIVERSITY])
         yield table
@@ -129,8 +130,15 @@ def _column(cells: Cells, entry: Entry, design: StudyDesign, from_csv: bool) -> 
     if entry.kind == "text" and name != "algorithm" and not isinstance(question, Choice):
         return _text_column(cells, name, from_csv)
     page = next((page.name for page in design.pages if question in page.questions), name)
+    # An SPSS label that is the design's own for its code adds nothing, and may be a misleading number.
+    own = {str(code): label for code, label in entry.values.items()} if isinstance(question, Likert) else {}
+    labels = {
+        code: label
+        for code, label in cells.columns[name].labels.items()
+        if not own.get(code, "").startswith(label)
+    }
     answers = Answers(
-        Distinct.of(cells, name), (name, page, "*") if isinstance(question, Likert) else (name,)
+        Distinct.of(cells, name), (name, page, "*") if isinstance(question, Likert) else (name,), labels
     )
     stored: list[str | None] | list[float]
     if name == "algorithm":

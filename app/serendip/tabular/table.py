@@ -21,7 +21,7 @@ from serendip.tabular.json_lines import holds_json, json_grid
 from serendip.tabular.options import Question, Source, UnclearFileError, choices
 from serendip.tabular.unpacking import ARCHIVE_FAULTS, Payload
 
-_BLANK_OR_RULE = r"^[\s\p{Z}\x1a]*$|^\s*[-=_`]{3,}\s*$"
+_BLANK_OR_RULE = r"^[\s\p{Z}\x1a]*$|^\s*(-+|[=_`]{3,})\s*$"
 _REMARK = r"(?i)^\s*(#\s|(grand )?total\b|合计|总计)"
 
 
