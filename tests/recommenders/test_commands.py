@@ -51,7 +51,7 @@ def test_recommend_prints_a_table_and_says_when_it_sampled(files):
         (["recommend", "--algorithm=best", "--user=u1"], "'best' is not one of"),
         (["recommend", "--algorithm=hot", "--user=u1", "--set=neighbours=0"], "--set neighbours"),
         (["evaluate", "--split-at=2020-01-01"], "no clicks before 2020-01-01"),
-        (["evaluate", "--url=http://["], "not a valid URL"),
+        (["evaluate", "--url=http://127.0.0.1:port"], "not a valid URL"),
     ],
 )
 def test_bad_input_gets_a_message(files, arguments, message):

@@ -11,7 +11,7 @@ from serendip.recommenders import ranking, workers
 from serendip.recommenders.arms.base import Request
 from serendip.recommenders.arms.built_in import BUILT_IN
 from serendip.recommenders.build import PAPER_ALGORITHMS, build_model, model_in_memory
-from serendip.recommenders.kernels import frozen
+from serendip.recommenders.lists import frozen
 from serendip.tabular.options import Source
 from serendip.tabular.shop import read_shop
 from tests.recommenders import logs

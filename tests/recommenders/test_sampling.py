@@ -2,13 +2,12 @@ import numpy as np
 import pytest
 
 from serendip.design.arms import ModelSettings
-from serendip.errors import SerendipError
 from serendip.progress import silent
 from serendip.recommenders import sampling, sequence
 from serendip.recommenders.arms.base import Request
 from serendip.recommenders.arms.ser_cf import SerCF
 from serendip.recommenders.build import model_in_memory
-from serendip.recommenders.kernels import owners
+from serendip.recommenders.lists import owners
 from serendip.recommenders.pairs import count_co_clickers
 from serendip.recommenders.similarity import find_neighbours
 from serendip.recommenders.workers import Threads
@@ -28,7 +27,7 @@ def sums_of(sequences, sample=sequence.EXACT):
 
 def test_long_lists_match_matrix_algebra():
     """Thousands of co-clickers take the shortcuts that the small logs never reach."""
-    tables = logs.tables(*logs.zipf_log(70_000, users=3000, items=90))
+    tables = logs.tables(*logs.zipf_log(90_000, users=3500, items=90))
     log = model_in_memory(*tables, algorithms=["hot"]).log
     sequences, users = sequences_of(log), owners(log.user_start)
     reached = np.full((len(log.user_start) - 1, 90), np.nan)
@@ -56,14 +55,15 @@ def test_listing_in_rounds_changes_nothing(model, monkeypatch):
 
 def test_a_sample_is_unbiased_and_knows_its_error(model):
     sequences = sequences_of(model.log)
-    exact, (sampled, variance) = sums_of(sequences)[0], sums_of(sequences, sequence.Sample(8, 1))
-    long = sequences.co_clickers > 40
-    errors = (sampled - exact)[long] / np.sqrt(variance[long])
+    exact, sizes = sums_of(sequences)[0], sequences.co_clickers
+    draws = np.array([sums_of(sequences, sequence.Sample(8, seed)) for seed in range(60)])
+    long = sizes > 40
+    errors = (draws[:, 0] - exact)[:, long] / np.sqrt(draws[:, 1, long].mean(axis=0))
 
-    assert np.array_equal(sampled[sequences.co_clickers <= 9], exact[sequences.co_clickers <= 9])
-    assert long.sum() > 100
-    assert abs(errors.mean()) < 0.25
-    assert 0.7 < errors.std() < 1.2
+    assert (draws[:, 0, sizes <= 9] == exact[sizes <= 9]).all()
+    assert errors.size > 6000
+    assert abs(errors.mean()) < 3 / np.sqrt(errors.size)
+    assert 0.7 < errors.std() < 1.1
 
 
 @pytest.mark.parametrize("co_clickers", [3, 16])
@@ -82,7 +82,7 @@ def test_the_recorded_agreement_is_that_with_the_exact_model(model, shop_rows, c
         "agreement": sum(same) / len(same),
         "users_checked": len(same),
     }
-    assert 0.8 < sum(same) / len(same) <= (1 if co_clickers == 16 else 0.999)
+    assert (sum(same) / len(same) > 0.9) == (co_clickers == 16)
 
 
 def test_only_unaffordable_work_is_sampled_and_unchecked_users_count_against_it(monkeypatch):
@@ -97,8 +97,3 @@ def test_only_unaffordable_work_is_sampled_and_unchecked_users_count_against_it(
     assert (record["exact"], record["co_clickers"]) == (False, 128)
     assert 0.8 < record["agreement"] < checked["agreement"]
     assert model_in_memory(*tables, ModelSettings(co_clickers="exact")).record["ser_cf"] == {"exact": True}
-
-
-def test_a_sample_of_one_is_refused(shop_rows):
-    with pytest.raises((SerendipError, ValueError), match="2"):
-        model_in_memory(*logs.tables(*shop_rows), ModelSettings(co_clickers=1))

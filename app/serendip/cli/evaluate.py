@@ -60,7 +60,6 @@ def evaluate(
     from serendip.recommenders.arms.file import store_precomputed
     from serendip.recommenders.arms.http import host_and_port
     from serendip.recommenders.lineup import Sources
-    from serendip.tabular.recommendations import read_recommendations
 
     arms = _arms(algorithms or list(shared.BuiltIn), plugins or [], precomputed, url)
     settings, protocol = (
@@ -71,6 +70,8 @@ def evaluate(
     with TemporaryDirectory(ignore_cleanup_errors=True) as name, progress_bar() as progress:
         folder = Path(name)
         if precomputed:
+            from serendip.tabular.recommendations import read_recommendations
+
             source = source_of(precomputed, read, mapping, role="recommendations")
             store_precomputed(read_recommendations(source), folder / "file")
         shop = shared.shop_from(clicks, catalog, read, mapping, portion(progress, 0, 0.1))

@@ -12,8 +12,8 @@ from serendip.errors import SerendipError
 from serendip.progress import Progress, portion, silent
 from serendip.recommenders.arms.rel_cf import domain_norms
 from serendip.recommenders.encoding import Catalog, Part, encode_catalog, encode_part, id_arrays
-from serendip.recommenders.kernels import Array, count_keys, frozen, group_by, owners
-from serendip.recommenders.log import first_clicks
+from serendip.recommenders.lists import Array, count, frozen, group_by, owners
+from serendip.recommenders.log import ORDERING, first_clicks
 from serendip.recommenders.model import Model, moment
 from serendip.recommenders.pairs import Pairs
 from serendip.recommenders.sampling import sequence_weights
@@ -49,7 +49,7 @@ def model_in_memory(
     algorithms: Collection[str] = PAPER_ALGORITHMS,
 ) -> Model:
     """A model that is not stored, with only the parts that these algorithms need."""
-    progress(0, "Ordering the clicks")
+    progress(0, ORDERING)
     items = encode_catalog(catalog)
     return assemble(items, encode_part(clicks, items.ids), settings, Threads(threads), progress, algorithms)
 
@@ -71,18 +71,16 @@ def assemble(
 ) -> Model:
     if not len(part.clicks.items):
         raise SerendipError("The log has no clicks to build a model from.")
-    log = first_clicks(part.clicks, len(part.user_ids), catalog.category)
-    item_clicks = np.zeros(len(catalog.ids), np.int64)
-    count_keys(frozen(part.clicks.items), item_clicks)
+    log = first_clicks(part.clicks, len(part.user_ids), catalog.category, workers, portion(progress, 0, 0.05))
+    item_clicks = count(part.clicks.items, len(catalog.ids))
     arrays = log._asdict() | id_arrays("user_id", part.user_ids) | id_arrays("item_id", catalog.ids)
     arrays |= {
         "domain": catalog.domain,
         "item_clicks": item_clicks,
         "most_clicked": np.argsort(-item_clicks, kind="stable").astype(np.uint32),
-        "time_span": np.array([part.clicks.times.min(), part.clicks.times.max()]),
+        "time_span": np.array([part.clicks.times.min(), part.clicks.times.max()], np.float64),
     }
     record = _describe(arrays, settings)
-    del part
     needed = {*algorithms, *(("rel_cf", "ser_cf") if "adaptive" in algorithms else ())}
     if "rel_cf" in needed:
         arrays["inverse_domain_norm"] = domain_norms(log, catalog.domain)

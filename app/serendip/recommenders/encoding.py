@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from serendip.errors import SerendipError
-from serendip.recommenders.kernels import Array, frozen, starts
+from serendip.recommenders.lists import Array, count, frozen, look_up, starts
 from serendip.recommenders.log import Clicks
 
 
@@ -40,13 +40,14 @@ def encode_catalog(table: pa.Table) -> Catalog:
 
 def encode_part(table: pa.Table, item_ids: pa.Array) -> Part:
     user_ids, users = number_texts(table["user_id"])
-    clicked, items = number_texts(table["item_id"])
-    places = pc.index_in(clicked, item_ids)
+    texts, codes = _dictionary(table["item_id"])
+    places = pc.index_in(texts, item_ids)
     if places.null_count:
-        unknown = clicked.filter(places.is_null())[0].as_py()
-        raise SerendipError(f"The clicked item '{unknown}' is not in the catalogue.")
-    times = _numbers(table["timestamp"].cast(pa.timestamp("us", "UTC")).combine_chunks(), np.int64)
-    return Part(user_ids, Clicks(users, _numbers(places, np.uint32)[items], times.astype(np.float64)))
+        unknown = texts.filter(pc.and_(places.is_null(), count(codes, len(texts)) > 0))
+        if len(unknown):
+            raise SerendipError(f"The clicked item '{unknown[0].as_py()}' is not in the catalogue.")
+    times = _numbers(_whole(table["timestamp"].cast(pa.timestamp("us", "UTC"))), np.int64)
+    return Part(user_ids, Clicks(users, look_up(_numbers(places, np.uint32), codes), times))
 
 
 def join_parts(parts: Sequence[Part]) -> Part:
@@ -58,19 +59,15 @@ def join_parts(parts: Sequence[Part]) -> Part:
 
 
 def number_texts(column: pa.ChunkedArray) -> tuple[pa.Array, Array]:
-    """The texts that occur, sorted, and each row's place among them. A missing text counts as empty."""
-    if column.null_count or not pa.types.is_dictionary(column.type):
-        column = pc.coalesce(column.cast(pa.large_string()), _empty_text()).dictionary_encode()
-    encoded = column.combine_chunks()
-    codes = _numbers(encoded.indices.cast(pa.int32()), np.uint32)
-    order = _numbers(pc.sort_indices(encoded.dictionary), np.int64)
-    used = np.zeros(len(order), np.bool_)
-    used[codes] = True
-    order = order[used[order]]
-    place = np.zeros(len(used), np.uint32)
+    """The texts that occur, sorted, and each row's place among them."""
+    texts, codes = _dictionary(column)
+    order = _numbers(pc.sort_indices(texts), np.int64)
+    order = order[count(codes, len(texts))[order] > 0]
+    place = np.zeros(len(texts), np.uint32)
     place[order] = np.arange(len(order))
-    taken = pa.Array.from_buffers(pa.int64(), len(order), [None, pa.py_buffer(order)])
-    return encoded.dictionary.take(taken).cast(pa.large_string()), place[codes]
+    return texts.take(pa.Array.from_buffers(pa.int64(), len(order), [None, pa.py_buffer(order)])), look_up(
+        place, codes
+    )
 
 
 def id_arrays(name: str, ids: pa.Array) -> dict[str, Array]:
@@ -78,6 +75,18 @@ def id_arrays(name: str, ids: pa.Array) -> dict[str, Array]:
     _, start, text = ids.buffers()
     offsets = np.frombuffer(start, np.int64, len(ids) + 1)
     return {f"{name}_start": offsets, f"{name}_text": np.frombuffer(text, np.uint8, offsets[-1])}
+
+
+def _dictionary(column: pa.ChunkedArray) -> tuple[pa.Array, Array]:
+    """Distinct texts in any order, perhaps unused, and each row's place. A missing text counts as empty."""
+    if column.null_count or not pa.types.is_dictionary(column.type):
+        column = pc.coalesce(column.cast(pa.large_string()), _empty_text()).dictionary_encode()
+    encoded = _whole(column)
+    return encoded.dictionary.cast(pa.large_string()), _numbers(encoded.indices.cast(pa.int32()), np.uint32)
+
+
+def _whole(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 # pyarrow imports pandas, a third of a second, to convert from or to Python and NumPy. Buffers avoid that.

@@ -18,8 +18,8 @@ from serendip.progress import Progress, portion, silent
 from serendip.recommenders.arms.base import ArmError, Recommender, Request
 from serendip.recommenders.build import assemble, save
 from serendip.recommenders.encoding import Part, encode_catalog, encode_part
-from serendip.recommenders.kernels import Array, group_by
 from serendip.recommenders.lineup import Sources, open_arm
+from serendip.recommenders.lists import Array, group_by
 from serendip.recommenders.log import Clicks
 from serendip.recommenders.measures import MEASURES, Measures
 from serendip.recommenders.model import History, Model, microseconds, moment
@@ -59,11 +59,10 @@ def evaluate(
     if "plugin" in algorithms:
         model = save(model, folder, silent)
     cases, measures = _cases(model, later, protocol.users), Measures(model)
-    rows = {}
-    for done, arm in enumerate(arms):
-        name = arm.label or arm.name
+    recommenders, rows = {arm.label or arm.name: open_arm(model, arm, sources) for arm in arms}, {}
+    for done, (name, recommender) in enumerate(recommenders.items()):
         progress(0.5 + done / len(arms) / 2, f"Evaluating {name}")
-        rows[name] = _score(open_arm(model, arm, sources), cases, protocol, measures)
+        rows[name] = _score(recommender, cases, protocol, measures)
     return {
         "split_at": moment(split).isoformat(),
         "training_clicks": model.record["clicks"],

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from serendip.recommenders.kernels import Array
+from serendip.recommenders.lists import Array
 
 
 class Ids:

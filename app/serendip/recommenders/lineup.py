@@ -16,7 +16,7 @@ from serendip.recommenders.arms.built_in import BUILT_IN
 from serendip.recommenders.arms.file import FileArm
 from serendip.recommenders.arms.hot import Hot, most_clicked
 from serendip.recommenders.arms.plugin import PluginArm
-from serendip.recommenders.kernels import frozen
+from serendip.recommenders.lists import frozen
 from serendip.recommenders.log import Log
 from serendip.recommenders.measures import Measures
 from serendip.recommenders.model import History, Model

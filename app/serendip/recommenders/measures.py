@@ -7,7 +7,8 @@ from math import log1p
 import numpy as np
 
 from serendip.design.paper import COEFFICIENTS
-from serendip.recommenders.kernels import Array, kernel
+from serendip.recommenders.compiling import kernel
+from serendip.recommenders.lists import Array
 from serendip.recommenders.log import DAY, Log
 from serendip.recommenders.model import History, Model
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from serendip.design.arms import ModelSettings
 from serendip.recommenders.ids import Ids
-from serendip.recommenders.kernels import Array, frozen
+from serendip.recommenders.lists import Array, frozen
 from serendip.recommenders.log import Log
 from serendip.recommenders.storage import map_arrays
 

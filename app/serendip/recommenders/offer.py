@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from serendip.recommenders.arms.base import Recommender
-from serendip.recommenders.kernels import Array
+from serendip.recommenders.lists import Array
 from serendip.recommenders.model import Model
 
 _CONSIDERED = 2000

@@ -7,9 +7,10 @@ each u. Reciprocals are integers in units of 2⁻³¹, so their sum is the same 
 from typing import Any
 
 import numpy as np
-from numba.extending import intrinsic
 
-from serendip.recommenders.kernels import Array, frozen, kernel
+from serendip.recommenders.compiling import kernel
+from serendip.recommenders.instructions import bit_count
+from serendip.recommenders.lists import Array, frozen
 from serendip.recommenders.log import Log
 from serendip.recommenders.pairs import Pairs
 
@@ -30,13 +31,6 @@ def popular_bits(log: Log, pairs: Pairs) -> dict[str, Array]:
     return {"bits": frozen(bits), "is_popular": frozen(item_bit > 0), "pair_pattern": frozen(pattern)}
 
 
-def _emit_bit_count(typing_context: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
-_bit_count: Any = intrinsic(_emit_bit_count)
-
-
 @kernel
 def count_others(
     items: Array, is_popular: Array, item_start: Array, item_users: Array, others: Array
@@ -52,7 +46,7 @@ def count_others(
 
 @kernel
 def _reciprocal(shared_bits: int, others: int) -> Any:
-    overlap = np.float32(np.int32(np.int32(_bit_count(shared_bits)) + np.int32(others)))
+    overlap = np.float32(np.int32(np.int32(bit_count(shared_bits)) + np.int32(others)))
     return np.int32(np.float32(2.0**31) / max(overlap, np.float32(2)))
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from serendip.progress import Progress
-from serendip.recommenders.kernels import Array, count_keys, frozen, kernel, starts
+from serendip.recommenders.compiling import kernel
+from serendip.recommenders.lists import Array, count_keys, frozen, starts
 from serendip.recommenders.log import Log
 from serendip.recommenders.workers import Shared, Workers, run
 

@@ -7,7 +7,8 @@ The loops avoid branches on scores, which a processor cannot predict.
 
 import numpy as np
 
-from serendip.recommenders.kernels import Array, kernel
+from serendip.recommenders.compiling import kernel
+from serendip.recommenders.lists import Array
 
 _LOW_HALF = 0xFFFFFFFF
 _SMALLEST = 1e-37

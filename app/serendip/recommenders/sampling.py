@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from serendip.design.arms import ModelSettings
-from serendip.errors import SerendipError
 from serendip.progress import Progress, portion
-from serendip.recommenders.kernels import Array, group_by, owners
+from serendip.recommenders.lists import Array, group_by, owners
 from serendip.recommenders.log import Log
 from serendip.recommenders.pairs import Pairs, count_co_clickers
 from serendip.recommenders.sequence import EXACT, Sample, Sequences, comparisons
@@ -57,8 +56,6 @@ def _choose_sample(co_clickers: Array, settings: ModelSettings) -> Sample:
         size = "exact" if comparisons(co_clickers) <= AFFORDABLE_COMPARISONS else SAMPLED_CO_CLICKERS
     if isinstance(size, str):
         return EXACT
-    if size < 2:
-        raise SerendipError("Ser-CF needs a sample of at least 2 co-clickers.")
     return Sample(size, settings.seed) if size < int(co_clickers.max(initial=0)) - 1 else EXACT
 
 

@@ -10,7 +10,9 @@ import numpy as np
 
 from serendip.progress import Progress, portion
 from serendip.recommenders import overlap
-from serendip.recommenders.kernels import Array, Arrays, frozen, kernel
+from serendip.recommenders.compiling import kernel
+from serendip.recommenders.instructions import prefetch
+from serendip.recommenders.lists import Array, Arrays, frozen
 from serendip.recommenders.log import Log
 from serendip.recommenders.pairs import Pairs, list_co_clickers, pairs_to_try
 from serendip.recommenders.workers import Shared, Workers, run, split
@@ -133,6 +135,7 @@ def _weigh(user: int, held: Array, lists: Arrays, scratch: Arrays, terms: Array)
     if by_pattern:
         overlap.sum_by_pattern(bits, reciprocals, sums)
     for k, pair in enumerate(held):
+        prefetch(members, start[held[min(k + 4, len(held) - 1)]])
         co_clickers, variance = members[start[pair] : start[pair + 1]], 0.0
         if len(co_clickers) - 1 > size:
             begin = _draw(seed, user, pair, len(co_clickers))

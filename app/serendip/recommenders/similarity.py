@@ -6,7 +6,9 @@ import numpy as np
 
 from serendip.design.arms import ModelSettings
 from serendip.progress import Progress
-from serendip.recommenders.kernels import Array, frozen, kernel, starts
+from serendip.recommenders.compiling import kernel
+from serendip.recommenders.instructions import prefetch
+from serendip.recommenders.lists import Array, frozen, look_up, starts
 from serendip.recommenders.log import DAY, Log, squared_weight
 from serendip.recommenders.pairs import Pairs
 from serendip.recommenders.ranking import Filter, harvest, key_buffer, member_of, score_of
@@ -30,7 +32,7 @@ def find_neighbours(log: Log, settings: ModelSettings, workers: Workers, progres
     shared = log._asdict() | {
         "user_weight": weight,
         "norm": frozen(norm),
-        "click_scale": frozen((1 / np.where(norm > 0, norm, 1))[log.user_items]),
+        "click_scale": look_up(1 / np.where(norm > 0, norm, 1), log.user_items),
         "alpha": np.array([settings.alpha_per_day / DAY]),
         "neighbours": np.array([settings.neighbours]),
     }
@@ -90,6 +92,11 @@ def _fill_rows(
     for item in range(first, first + len(found)):
         for click in range(item_start[item], item_start[item + 1]):
             user, time, own = item_users[click], item_times[click], np.uint64(0)
+            soon = user_start[item_users[min(click + 2, len(item_users) - 1)]]
+            for line in range(soon, soon + 64, 8):
+                prefetch(user_items, line)
+                prefetch(user_times, line)
+                prefetch(scale, line)
             weight, end = user_weight[user] / norm[item], user_start[user + 1]
             for low in range(user_start[user], end, _CHUNK):
                 offset, size = np.uint64(low), np.uint64(min(_CHUNK, end - low))

@@ -15,7 +15,7 @@ from uuid import uuid4
 import numpy as np
 
 from serendip.errors import ConflictError, NotFoundError, SerendipError
-from serendip.recommenders.kernels import Array
+from serendip.recommenders.lists import Array
 
 FORMAT = 1
 _ARRAYS, _RECORD = "arrays.bin", "record.json"

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from serendip.progress import Progress
-from serendip.recommenders.kernels import Array
+from serendip.recommenders.lists import Array
 
 Result = TypeVar("Result")
 Shared = Mapping[str, Array]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from serendip.errors import SerendipError
-from serendip.recommenders.kernels import Array, frozen
+from serendip.recommenders.lists import Array, frozen
 from serendip.recommenders.model import History, Model
 
 Reason = Literal[

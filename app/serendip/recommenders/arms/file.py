@@ -8,7 +8,7 @@ import numpy as np
 from serendip.errors import SerendipError
 from serendip.recommenders.arms.base import ArmError, Ranked, Recommender, Request
 from serendip.recommenders.ids import Ids
-from serendip.recommenders.kernels import Array, starts
+from serendip.recommenders.lists import Array, starts
 from serendip.recommenders.model import Model
 from serendip.recommenders.storage import freeze, map_arrays
 

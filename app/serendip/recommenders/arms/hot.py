@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from serendip.recommenders.arms.base import Ranked, Recommender, Request
-from serendip.recommenders.kernels import Array
+from serendip.recommenders.lists import Array
 from serendip.recommenders.model import Model
 
 

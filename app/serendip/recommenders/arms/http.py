@@ -73,7 +73,7 @@ def host_and_port(address: str) -> str:
     """As the client that will connect reads the address."""
     try:
         url = httpx.URL(address)
-        host = f"[{url.host}]" if ":" in url.host else url.host
+        host = (f"[{url.host}]" if ":" in url.host else url.host).lower()
         return f"{host}:{url.port or {'http': 80, 'https': 443}[url.scheme]}"
     except (httpx.InvalidURL, ValueError, KeyError):
         raise ArmError("not_allowed", "The service's address is not a valid URL.") from None

@@ -6,7 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from serendip.recommenders.arms.base import Ranked, Recommender, Request
-from serendip.recommenders.kernels import Array, kernel
+from serendip.recommenders.compiling import kernel
+from serendip.recommenders.lists import Array
 from serendip.recommenders.model import History
 from serendip.recommenders.ranking import harvest, key_buffer, unpack
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from serendip.design.arms import Arm
 from serendip.recommenders.arms.base import ArmError, Ranked, Recommender, Request
 from serendip.recommenders.arms.outside import Deadline, checked, person_of
-from serendip.recommenders.kernels import owners
+from serendip.recommenders.lists import owners
 from serendip.recommenders.model import History, Model
 from serendip.recommenders.plugins import GROUP, Plugin, TrainingData, installed_plugins
 from serendip.recommenders.storage import appearing_whole

@@ -7,7 +7,7 @@ import numpy as np
 
 from serendip.recommenders.arms.base import Ranked, Recommender, Request
 from serendip.recommenders.arms.hot import first_unseen
-from serendip.recommenders.kernels import Array
+from serendip.recommenders.lists import Array
 
 
 class Random(Recommender):

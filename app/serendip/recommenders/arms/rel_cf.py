@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from serendip.recommenders.arms.base import Ranked, Recommender, Request
-from serendip.recommenders.kernels import Array, frozen, kernel
+from serendip.recommenders.compiling import kernel
+from serendip.recommenders.lists import Array, frozen
 from serendip.recommenders.log import DAY, Log, squared_weight
 from serendip.recommenders.model import History
 from serendip.recommenders.ranking import harvest, key_buffer, member_of, score_of, unpack

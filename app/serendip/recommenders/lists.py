@@ -1,26 +1,19 @@
-"""What all compiled code shares: how it is compiled, and lists of lists as flat arrays.
+"""Lists of lists as flat arrays, which is how the kernels take them.
 
 A family of lists is stored as `start` and `members`: list k is `members[start[k]:start[k + 1]]`.
 Members are unsigned, which spares every look-up a test for a negative index.
 """
 
-from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from serendip.recommenders.compiling import kernel
+
 Array = NDArray[Any]
 Arrays = tuple[Array, ...]
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
-
-
-def kernel(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """Compiled once and cached. It releases the GIL, and never reorders a floating-point sum."""
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
-    return cast(Callable[_Arguments, _Result], compiled)
+_CHUNK = 2**15
 
 
 def frozen(array: Array) -> Array:
@@ -40,11 +33,23 @@ def owners(start: Array) -> Array:
     return frozen(np.repeat(np.arange(len(start) - 1, dtype=np.uint32), np.diff(start)))
 
 
+def look_up(table: Array, places: Array) -> Array:
+    """`table[places]`, without NumPy's 64-bit copy of the places."""
+    found = np.empty(len(places), table.dtype)
+    for first in range(0, len(places), _CHUNK):
+        table.take(places[first : first + _CHUNK], out=found[first : first + _CHUNK], mode="clip")
+    return frozen(found)
+
+
+def count(keys: Array, size: int) -> Array:
+    counts = np.zeros(size, np.int64)
+    count_keys(frozen(keys), counts)
+    return counts
+
+
 def group_by(keys: Array, size: int, members: Array, values: Array) -> tuple[Array, Array, Array]:
     """A stable counting sort into `size` lists: their starts, members and values."""
-    lengths = np.zeros(size, np.int64)
-    count_keys(frozen(keys), lengths)
-    start = starts(lengths)
+    start = starts(count(keys, size))
     grouped = np.empty_like(members), np.empty_like(values)
     _place(keys, start[:-1].copy(), frozen(members), frozen(values), *grouped)
     return start, frozen(grouped[0]), frozen(grouped[1])
