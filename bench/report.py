@@ -18,7 +18,9 @@ NAMES = {"html": "HTML", "pdf": "PDF", "docx": "Word", "xlsx": "Excel", "zip": "
 def cpu_seconds(*command: object) -> float:
     """Of the whole process, start-up included."""
     before = os.times()
-    subprocess.run([str(word) for word in command], check=True, capture_output=True)
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
     after = os.times()
     return after.children_user + after.children_system - before.children_user - before.children_system
 

@@ -11,12 +11,12 @@
 }
 
 #set document(title: report.title)
-#set text(font: ("Libertinus Serif", "Noto Serif CJK SC", "Noto Sans CJK SC"), size: 11pt, lang: "en", region: "gb", ligatures: false)
+#set text(font: ("Libertinus Serif", "Noto Serif CJK SC", "Noto Sans CJK SC"), size: 10.5pt, lang: "en", region: "gb", ligatures: false)
 #set par(leading: 0.62em, spacing: 0.95em)
 #set list(spacing: 0.75em, indent: 2pt)
 #set page(
   paper: "a4",
-  margin: (x: (210mm - 468pt) / 2, y: 25mm),
+  margin: (x: (210mm - 468pt) / 2, y: 21mm),
   numbering: "1",
   header: text(size: 9pt, weight: "bold", fill: rgb("#8a4500"), report.warning),
 )

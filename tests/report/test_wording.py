@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from serendip.design.document import design_to_data, revise
 from serendip.design.facts import StudyFacts
 from serendip.report.document import Figure, Table
 from serendip.report.formats import findings
@@ -201,6 +202,16 @@ def test_allocation_choices_and_departures_are_disclosed():
     assert "This analysis departs from the plan. The seed changed from 2 to 1." in prose
     assert "open link" not in prose
     assert "secret" not in prose
+
+
+def test_a_researchers_own_items_are_not_credited_to_the_instrument():
+    pages = design_to_data(small().design)["pages"]
+    pages[0]["questions"][0]["text"] = "I like the look of it."
+    case = Case(small(3).responses, revise(small().design, pages=pages), small().facts)
+    assert (
+        "8 published (Chen et al., 2019, based on ResQue; Pu et al., 2011) and 1 worded for this study"
+        in case.prose
+    )
 
 
 def test_responses_from_elsewhere_claim_nothing_about_their_collection():

@@ -40,8 +40,8 @@ def likert_chart(
     axis = Axis(low, high, 20, left + 6, PAGE_WIDTH - 10)
     keys = [(anchor, partial(_key, canvas, colour)) for anchor, colour in zip(anchors, colours, strict=True)]
     y = top = legend(canvas, (2, 7), PAGE_WIDTH - 4, keys, 9) + 4
-    pitch = 10.5 if len(names) > len(statements) else 15
-    heights = [max(len(bars) * pitch, 10.2 * len(wrap(label, 86, 8.5))) + 6 for label, bars in statements]
+    pitch = 9.4 if len(names) > len(statements) else 15
+    heights = [max(len(bars) * pitch, 10.2 * len(wrap(label, 86, 8.5))) + 5 for label, bars in statements]
     for x, label in axis.ticks():
         canvas.line([(x, top), (x, top + sum(heights))], GREY if label == "0" else FAINT, 0.5)
         canvas.text((x, top + sum(heights) + 8), f"{label.lstrip('−')}%", "middle", size=8)

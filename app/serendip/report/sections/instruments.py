@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from serendip.design.instruments import PAPER_CITATION, RESQUE
+from serendip.design.instruments import LIBRARY, PAPER_CITATION, RESQUE
 from serendip.design.questionnaire import Choice, Likert, Number, Page, Question, Scale
 from serendip.design.values import in_language
 from serendip.report.apa import bounded, equals
@@ -88,18 +88,36 @@ def _describe(study: Study, page: Page) -> Iterator[str]:
         )
         verb = "were" if page.shows_item or len(scales or items) > 1 else "was"
         points = listing(map(str, sorted({item.points for item in items})), "or")
-        source = f" ({_in_text(page.citation)})" if page.citation else ""
-        if _is_resque(page):
-            source = " (Chen et al., 2019, based on ResQue; Pu et al., 2011)"
         order = ", in random order" if page.shuffle and study.run_here else ""
         yield (
             f"{capital(what)} {verb} rated with {counted(len(items), 'item')} on {points} "
-            f"points{order}{source}."
+            f"points{order}{_source(page, items)}."
         )
     yield from _scoring(study, scales)
     checks = [q for q in page.questions if isinstance(q, Likert) and q.expected is not None]
     if checks:
         yield f"The page also held {counted(len(checks), 'attention check')}."
+
+
+def _source(page: Page, items: list[Likert]) -> str:
+    """A published instrument gets the credit only for the items that are its own, word for word."""
+    if not page.citation:
+        return ""
+    cited = (
+        "Chen et al., 2019, based on ResQue; Pu et al., 2011" if _is_resque(page) else _in_text(page.citation)
+    )
+    published = {
+        in_language(question.text)
+        for instrument in LIBRARY.values()
+        if instrument.page.citation == page.citation
+        for question in instrument.page.questions
+    }
+    own = sum(in_language(item.text) not in published for item in items) if published else 0
+    if not own:
+        return f" ({cited})"
+    if own == len(items):
+        return f", worded for this study after a published instrument ({cited})"
+    return f": {len(items) - own} published ({cited}) and {own} worded for this study"
 
 
 def _scoring(study: Study, scales: list[Scale]) -> Iterator[str]:

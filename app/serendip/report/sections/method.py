@@ -17,9 +17,9 @@ _CARD = {"image": "picture"}
 def design(study: Study) -> Blocks:
     yield Heading("Design and procedure")
     if not study.run_here:
-        yield Paragraph(sentences(*_elsewhere(study), *study.facts.notes))
+        yield Paragraph(sentences(*_elsewhere(study)))
         return
-    yield Paragraph(sentences(*_procedure(study), *study.facts.notes))
+    yield Paragraph(sentences(*_procedure(study)))
     yield Paragraph(sentences(*_allocation(study)))
     yield Heading("Algorithms")
     yield from algorithms(study)
@@ -42,21 +42,21 @@ def analysis(study: Study) -> Blocks:
 
 def provenance(study: Study) -> Blocks:
     facts = study.facts
-    marks = {
-        "plan": facts.plan_hash,
-        "data": facts.data_version,
-        "recommender model": facts.model.get("hash"),
-    }
-    record = listing(f"{mark[:16]} for the {name}" for name, mark in marks.items() if mark)
-    if not (study.run_here or facts.departures or record):
+    if not (study.run_here or facts.departures):
         return
     yield Heading("Departures from the plan")
-    if facts.departures:
-        yield Bullets(facts.departures)
-    elif study.run_here:
-        yield Paragraph("None: this is the analysis that was frozen at launch.")
-    if record:
-        yield Paragraph(f"This analysis is identified by the hash {record}.")
+    yield (
+        Bullets(facts.departures)
+        if facts.departures
+        else Paragraph("None: this is the analysis that was frozen at launch.")
+    )
+    marks = {
+        "the plan's hash begins": facts.plan_hash,
+        "the recommender model's hash begins": facts.model.get("hash"),
+        "the responses were at version": facts.data_version,
+    }
+    if record := listing(f"{words} {mark[:16]}" for words, mark in marks.items() if mark):
+        yield Paragraph(f"For the record, {record}.")
 
 
 def _used_semopy(study: Study) -> bool:

@@ -23,6 +23,7 @@ def summary(study: Study) -> Blocks:
             exploratory_findings(study),
         ),
         "Reasons for caution": ("", cautions(study)),
+        "Notes on the data": ("", list(study.facts.notes)),
         "What could not be computed": ("", not_computed(study)),
     }
     for title, (introduction, items) in parts.items():
