@@ -110,6 +110,7 @@ def test_two_tables_that_fit_are_asked_about(file, asked, content):
         (bytes(range(256)) * 9, "is not a CSV"),
         (gzip.compress(as_csv(CLICKS).encode())[:-12], "cut short"),
         (as_workbook(Data=CLICKS)[:900], "damaged"),
+        (as_workbook(Data=CLICKS).replace(b"docProps", b"docProp", 1), "damaged"),
         (as_parquet(CLICKS)[:-9], "Parquet"),
         (b"$FL2 and no more", "SPSS"),
         ('{"user": 1, "item": 2, "time": 3}\n{"user": ', "line 2"),
@@ -122,7 +123,7 @@ def test_two_tables_that_fit_are_asked_about(file, asked, content):
         ('user,item,time,name\n1,2,3,"Big\n1,3,4,Tea\n', "quotation mark"),
         ('user,item,name,time\n1,2,"Big,3\n1,3,"Tea",4\n1,4,Jam,5\n', "quotation mark"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_broken_file_names_its_fault(file, content, cause):
     with pytest.raises(SerendipError, match=cause):

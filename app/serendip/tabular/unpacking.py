@@ -26,7 +26,15 @@ _SIGNATURES = {
 }
 _TABLE_SUFFIXES = {".csv", ".tsv", ".dat", ".data", ".inter", ".item", ".xlsx", ".xls", ".parquet", ".sav"}
 _TABLE_SUFFIXES |= {".zsav", ".jsonl", ".ndjson"}
-ARCHIVE_FAULTS = (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error)
+# zipfile raises the last two for a garbled version or file name.
+ARCHIVE_FAULTS = (
+    EOFError,
+    gzip.BadGzipFile,
+    zipfile.BadZipFile,
+    zlib.error,
+    NotImplementedError,
+    UnicodeDecodeError,
+)
 
 
 class _Watched(io.RawIOBase):
@@ -115,6 +123,8 @@ def zip_entries(source: Source, archive: zipfile.ZipFile) -> list[zipfile.ZipInf
     entries = archive.infolist()
     limits.check(source, len(entries), limits.MAX_ZIP_MEMBERS, "files in an archive")
     for entry in entries:
+        if entry.header_offset < 0:
+            raise zipfile.BadZipFile("bytes are missing from it")
         if entry.flag_bits & 1:
             raise SerendipError(f"{source} is protected by a password. Unpack it first.")
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
