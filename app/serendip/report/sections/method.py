@@ -179,7 +179,7 @@ def _modelling(study: Study) -> Iterator[str]:
             "paths come from normal theory, and indirect effects were tested by the bootstrap."
         )
     else:
-        yield "No bootstrap was run, so all intervals and tests come from normal theory."
+        yield "Its intervals and tests come from normal theory, without a bootstrap."
 
 
 def _moderating(study: Study) -> Iterator[str]:

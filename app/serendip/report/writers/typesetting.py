@@ -26,6 +26,7 @@ def typeset_pdf(template: str, data: str) -> bytes:
 
 @lru_cache(maxsize=16)
 def png(drawing: Drawing) -> bytes:
+    # Typst brings its own Latin and Greek. For any other letter, only a PDF would tell of a missing font.
     if any(ord(character) > 0x3FF and character not in "−–—…→≥≤" for character in drawing.svg):
         typeset_pdf("figure.typ", drawing.svg)
     return _compile("figure.typ", drawing.svg, format="png", ppi=DOTS_PER_INCH)
