@@ -5,26 +5,29 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
+let touched = false; // a form has input or is being sent, which leaving the page would lose
+
 // The response, or null if the server is away. Such requests do not count as the user's activity.
 async function ask(url, options = {}) {
   const response = await fetch(url, { ...options, headers: { "x-background": "1" } }).catch(() => null);
-  if (response?.status === 401 && !options.method) location.reload();
+  if (response?.status === 401 && !touched) location.reload();
   return response?.ok ? response : null;
 }
 
 async function followJob(box) {
-  for (;;) {
-    await pause(0.5);
-    const job = await (await ask(box.dataset.job))?.json();
-    if (!job) await pause(3);
-    else if (job.state === "done" && box.dataset.then) return location.assign(box.dataset.then);
-    else if (job.state === "done" || job.state === "failed") return location.reload();
-    else {
-      box.querySelector("progress").value = job.progress;
-      const step = box.querySelector("[role=status]");
-      if (step.textContent !== job.step) step.textContent = job.step;
-    }
+  const step = box.querySelector("[role=status]");
+  let job;
+  while (!["done", "failed"].includes(job?.state)) {
+    await pause(job === null ? 3 : 0.5);
+    job = (await (await ask(box.dataset.job))?.json()) ?? null;
+    if (!job) continue;
+    box.querySelector("progress").value = job.progress;
+    if (step.textContent !== job.step) step.textContent = job.step;
   }
+  const then = job.state === "done" && box.dataset.then;
+  if (!touched) return then ? location.assign(then) : location.reload();
+  const link = make("a", { href: then || location.pathname + location.search, textContent: "Show the result" });
+  step.replaceChildren(job.state === "done" ? "Done. " : "It did not finish. ", link);
 }
 
 async function keepFresh(box) {
@@ -110,20 +113,10 @@ async function sendIfSignedIn(form, button) {
   form.querySelector(".savebar").append(note);
 }
 
-// Suggests a short name from the title, until the user types their own.
-function followTitle(field) {
-  const title = field.form.elements[field.dataset.follows];
-  let suggested = "";
-  title.addEventListener("input", () => {
-    if (field.value !== suggested) return;
-    const words = title.value.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z0-9]+/g) ?? [];
-    field.value = suggested = words.slice(0, 3).join("-").slice(0, 48);
-  });
-}
-
 let lastActive = Date.now();
 
 document.addEventListener("input", (event) => {
+  touched ||= Boolean(event.target.form);
   event.target.closest("[data-guard]")?.classList.add("changed");
   if (Date.now() - lastActive > 120_000 && document.body.matches(".signed-in")) {
     lastActive = Date.now();
@@ -134,6 +127,7 @@ document.addEventListener("change", showWhatApplies);
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) return event.preventDefault();
+  touched = true;
   if (form.matches(".changed")) {
     event.preventDefault();
     sendIfSignedIn(form, event.submitter);
@@ -152,7 +146,6 @@ addEventListener("beforeunload", (event) => document.querySelector(".changed") &
 all("[data-job]").forEach(followJob);
 all("[data-refresh]").forEach(keepFresh);
 all("[data-check]").forEach(checkWhileTyping);
-all("[data-follows]").forEach(followTitle);
 all("[autocomplete=new-password]").forEach(offerToReveal);
 for (const link of all(".sidenav [aria-current]")) {
   link.parentElement.scrollLeft = link.offsetLeft - (link.parentElement.clientWidth - link.clientWidth) / 2;

@@ -1,14 +1,13 @@
 """Limits on guessing passwords. They count attempts alike whether or not the account exists."""
 
-import ipaddress
 import math
-from contextlib import suppress
 from datetime import timedelta
 
 from sqlalchemy import delete, update
 
 from serendip.accounts.tables import sign_in_attempts
 from serendip.errors import SerendipError
+from serendip.infra.networks import network_of
 from serendip.infra.schema import now
 from serendip.infra.site import Site
 
@@ -52,17 +51,9 @@ def forgive_attempt(site: Site, email: str, address: str) -> None:
 
 
 def _limits(site: Site, email: str, address: str) -> dict[str, int]:
-    network = _network(address)
+    network = network_of(address)
     return {
         site.signer.digest("attempts by both", f"{network} {email}"): PER_EMAIL_AND_ADDRESS,
         site.signer.digest("attempts by address", network): PER_ADDRESS,
         site.signer.digest("attempts by email", email): PER_EMAIL,
     }
-
-
-def _network(address: str) -> str:
-    """One IPv6 customer has a whole /64."""
-    with suppress(ValueError):
-        parsed = ipaddress.IPv6Address(address)
-        return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))
-    return address

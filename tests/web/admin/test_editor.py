@@ -137,6 +137,8 @@ def test_prolific_takes_a_code_or_its_whole_link(site, me):
         f"{EDITOR}/recruiting", "Save changes", panel="prolific", complete_code=link, screen_out_code="OUT"
     )
     assert stored(site).recruiting.panel == prolific("DONE", "", "OUT")
+    refused = me.submit(f"{EDITOR}/recruiting", "Save changes", no_consent_code="https://app.prolific.com/")
+    assert "No-consent code : Copy the code" in text_of(refused)
 
 
 def test_the_model_is_checked_without_being_saved(site, me):

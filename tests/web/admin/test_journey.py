@@ -40,8 +40,7 @@ def import_the_shop(page, folder):
 
 def design_the_study(page):
     press(page, "Create a study", "link")
-    fill(page, {"Title": "Trust in groceries"})
-    expect(page.get_by_label("Short name")).to_have_value("trust-in-groceries")
+    fill(page, {"Title": "Trust in groceries", "Short name": "spring"})
     press(page, "Create study")
     press(page, "Open the design", "link")
     press(page, "Scales", "link")
@@ -103,4 +102,5 @@ def test_from_an_empty_install_to_a_report_on_an_own_scale(settings, browser):
             " ".join(" ".join(row.itertext()).split()) for row in html.fromstring(report.text()).iter("tr")
         ]
     assert any("It is an advertisement." in row for row in rows)
-    assert any("Trust" in row and "Satisfaction" in row for row in rows)
+    assert any(row.startswith(f"Trust {INVITED + 1} ") for row in rows)
+    assert any(row.startswith("Trust → satisfaction") for row in rows)

@@ -1,5 +1,6 @@
 """Trying a study, the pre-launch check, the launch and its plan."""
 
+import random
 from typing import Any
 
 from fastapi import APIRouter, Request
@@ -7,11 +8,11 @@ from starlette.responses import PlainTextResponse, Response
 
 from serendip.datasets.dataset import load_dataset
 from serendip.datasets.items import Card, cards
+from serendip.datasets.models import open_model
 from serendip.design.starters import has_stock_consent
 from serendip.design.untranslated import untranslated
 from serendip.errors import ConflictError, SerendipError
 from serendip.infra.site import Site
-from serendip.participation.invitations import users_of_log
 from serendip.participation.previews import preview_path
 from serendip.studies.lifecycle import launch
 from serendip.studies.plan import frozen_plan
@@ -29,7 +30,8 @@ router = APIRouter(prefix="/studies/{study}")
 def preview_page(
     request: Request, site: SiteDep, study: StudyToView, arm: str = "", user: str = "", language: str = ""
 ) -> Response:
-    if study_model(site, study) is None:
+    model = study_model(site, study)
+    if model is None:
         check = latest_check(site, study) if may(request, "edit") else None
         return render(request, "admin/studies/preview.html", link=None, check=check)
     link, error = "", None
@@ -37,7 +39,12 @@ def preview_page(
         link = preview_path(site, study, arm=arm, user_id=user, language=language or None)
     except SerendipError as problem:
         error = FormError({"user" if user else "arm": str(problem)})
-    users = users_of_log(site, study, 5) if may(request, "edit") else []
+    known = open_model(site, model.id).users
+    users = (
+        [known[n] for n in random.sample(range(len(known)), min(len(known), 5))]
+        if may(request, "edit")
+        else []
+    )
     return render(request, "admin/studies/preview.html", error=error, link=link, users=users)
 
 

@@ -16,12 +16,13 @@ from serendip.design.study import StudyDesign
 from serendip.participation.panels import prolific
 from serendip.web.admin.deps import StudyToView
 from serendip.web.admin.editor.saving import PREFIX, EditDep, render_editor
-from serendip.web.admin.forms import FormError, blame, checked, filled, lines, text, texts, ticks
+from serendip.web.admin.forms import FormError, checked, filled, lines, text, texts, ticks
 from serendip.web.common import SiteDep
 
 router = APIRouter(prefix=PREFIX)
 
 _OUTCOMES = ("complete", "no_consent", "screen_out")
+_LONGEST_CODE = 100
 
 
 @router.get("/card")
@@ -70,13 +71,17 @@ def _panel(form: FormData) -> Panel | None:
         return checked(form, Panel, filled(form, *Panel.model_fields.keys() - {"name"}))
     if text(form, "panel") != "prolific":
         return None
-    # People paste Prolific's whole completion link as often as the code in it.
-    typed = [text(form, f"{outcome}_code") for outcome in _OUTCOMES]
-    codes = [_prolific_code(each) or each for each in typed]
-    if not codes[0]:
+    if not text(form, "complete_code"):
         raise FormError({"complete_code": "Fill this in."})
-    with blame("complete_code"):
-        return prolific(*codes)
+    return prolific(*(_typed_code(form, f"{outcome}_code") for outcome in _OUTCOMES))
+
+
+def _typed_code(form: FormData, name: str) -> str:
+    """People paste Prolific's whole completion link as often as the code in it."""
+    code = _prolific_code(text(form, name)) or text(form, name)
+    if len(code) > _LONGEST_CODE or "://" in code:
+        raise FormError({name: "Copy the code from your study on Prolific. It looks like C1A2B3CD."})
+    return code
 
 
 def _prolific_code(url: str) -> str:
