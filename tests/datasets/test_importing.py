@@ -2,28 +2,27 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import func, select
 
 from serendip.accounts.actor import OPERATOR, Actor
 from serendip.datasets import importing, tidying
 from serendip.datasets.dataset import find_dataset, list_datasets, load_dataset
 from serendip.datasets.importing import import_dataset
 from serendip.datasets.items import cards
-from serendip.datasets.tables import items, stores
 from serendip.errors import ConflictError, ForbiddenError, NotFoundError, SerendipError
 from serendip.tabular.options import Source
 from serendip.worker.loop import run_pending
 from tests.support.researcher import account
-from tests.support.shop import ITEMS, USERS, catalog_rows, click_rows, small_dataset, write_csv, write_shop
+from tests.support.shop import (
+    ITEMS,
+    USERS,
+    catalog_rows,
+    click_rows,
+    small_dataset,
+    stored,
+    write_csv,
+    write_shop,
+)
 from tests.support.study import draft_study
-
-
-def stored(site):
-    """Stores, items and files, whether or not a dataset names them."""
-    with site.db.read() as connection:
-        rows = [connection.scalar(select(func.count()).select_from(table)) for table in (stores, items)]
-    folders = [site.folder(name) for name in ("datasets", "models", "pictures")]
-    return (*rows, sum(path.is_file() for folder in folders for path in folder.rglob("*")))
 
 
 def run(site, tmp_path, name="shop", catalog=None, clicks=None, **options):

@@ -15,9 +15,8 @@ from serendip.datasets.store import store_of
 from serendip.datasets.uploads import load_upload, store_upload
 from serendip.design.arms import ModelSettings
 from serendip.errors import NotFoundError
-from tests.datasets.test_importing import stored
 from tests.support.server import environment_of
-from tests.support.shop import small_dataset, write_shop
+from tests.support.shop import small_dataset, stored, write_shop
 
 KILLED_IMPORT = """
 import os, signal

@@ -6,10 +6,13 @@ import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from sqlalchemy import func, select
+
 from serendip.accounts.actor import OPERATOR
 from serendip.datasets.dataset import load_dataset
 from serendip.datasets.importing import import_dataset
 from serendip.datasets.models import ensure_model
+from serendip.datasets.tables import items, stores
 from serendip.design.arms import ModelSettings
 from serendip.tabular.options import Source
 
@@ -77,11 +80,19 @@ def small_dataset(site, name="shop", *, actor=OPERATOR, pictures=False, build=Tr
     return load_dataset(site, dataset.id)
 
 
+def stored(site):
+    """Stores, items and files, whether or not a dataset names them."""
+    with site.db.read() as connection:
+        rows = [connection.scalar(select(func.count()).select_from(table)) for table in (stores, items)]
+    folders = [site.folder(name) for name in ("datasets", "models", "pictures")]
+    return (*rows, sum(path.is_file() for folder in folders for path in folder.rglob("*")))
+
+
 def _add_pictures(site, dataset):
     from PIL import Image
 
     from serendip.datasets.pictures import attach_pictures, store_picture
 
     colours = ("#d9a066", "#6aa58a", "#7b93c9", "#c97b8e")
-    stored = [store_picture(site, dataset, Image.new("RGB", (320, 320), colour)) for colour in colours]
-    attach_pictures(site, OPERATOR, dataset, {item: stored[n % len(stored)] for n, item in enumerate(ITEMS)})
+    names = [store_picture(site, dataset, Image.new("RGB", (320, 320), colour)) for colour in colours]
+    attach_pictures(site, OPERATOR, dataset, {item: names[n % len(names)] for n, item in enumerate(ITEMS)})

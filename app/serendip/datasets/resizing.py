@@ -1,6 +1,9 @@
 """Any usual photo becomes two new WebP files. Nothing but its pixels reaches a participant."""
 
 import io
+import struct
+import threading
+from contextlib import nullcontext
 
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
@@ -8,6 +11,8 @@ CARD_SIDE = 640
 THUMBNAIL_SIDE = 240
 MAX_PIXELS = 64_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "BMP", "TIFF")
+_LARGE = 12_000_000
+_ONE_AT_A_TIME = threading.Lock()  # a large picture can take most of a gigabyte while it is resized
 
 
 class UnusablePictureError(Exception):
@@ -22,14 +27,15 @@ def decode(data: bytes) -> Image.Image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
             image.draft(None, (CARD_SIDE, CARD_SIDE))  # a JPEG can skip most of its decoding
-            return _for_card(image)
+            with _ONE_AT_A_TIME if image.width * image.height > _LARGE else nullcontext():
+                return _for_card(image)
     except UnidentifiedImageError:
         raise UnusablePictureError(
             "in a format other than JPEG, PNG, WebP, GIF, AVIF, BMP and TIFF"
         ) from None
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error):
         raise UnusablePictureError("whose picture is damaged") from None
 
 

@@ -61,6 +61,15 @@ def test_a_choice_can_be_corrected_or_forgotten(me, worker):
     assert "1 question" in text_of(me.submit(page, "Update the preview", **{"clicks.date_order": ""}))
 
 
+def test_the_chosen_behaviours_are_the_clicks(site, me, worker):
+    rows = (f"a,{item},{kind},2026-04-03T10:00:00Z\n" for item, kind in ((1, "x"), (2, "y"), (2, "z")))
+    page = upload(me, clicks="user_id,item_id,behavior,timestamp\n" + "".join(rows))
+    page = me.submit(page, "Update the preview", **{"clicks.behaviours": ["x", "z"]})
+    assert "Counted as clicks x, z" in text_of(page)
+    me.submit(page, "Import")
+    assert wait_until(lambda: list_datasets(site, OPERATOR))[0].contents.clicks == 2
+
+
 def test_a_failed_import_says_why_and_leads_back_to_the_files(site, me, worker):
     small_dataset(site, build=False)
     progress = me.submit(answer(me, upload(me)), "Import")
