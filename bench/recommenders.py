@@ -24,6 +24,7 @@ from serendip.recommenders.arms.built_in import BUILT_IN
 from serendip.recommenders.build import PAPER_ALGORITHMS, build_model, model_in_memory
 from serendip.recommenders.lineup import Lineup, warm_up
 from serendip.recommenders.model import Model
+from serendip.recommenders.sampling import SAMPLED_CO_CLICKERS
 from serendip.recommenders.workers import Threads
 from serendip.tabular.options import Source
 from serendip.tabular.shop import read_shop
@@ -109,8 +110,10 @@ def _compare(label, files, folder, all_four_within):
             f"{ours:.3g} against {theirs:.3g} s",
         )
         figures.append(Figure(name, ours / theirs, at_most=all_four_within, detail=detail))
-        figures.append(_sampled_against_exact(label, tables, build_model(*tables, folder)))
-    return figures + _serving(label, Model.open(folder), users.dictionary, matrix, cosine)
+        build_model(*tables, folder)
+    model = Model.open(folder)
+    figures.append(_sampled_against_exact(label, tables, model))
+    return figures + _serving(label, model, users.dictionary, matrix, cosine)
 
 
 def _command(label, files, user_id, runs):
@@ -134,25 +137,25 @@ def _command(label, files, user_id, runs):
 
 def _large_build(label, files, folder):
     seconds, kilobytes = _best(lambda: _python("-c", BUILD_FROM_FILES, *files, folder), 1)
-    figures = [
-        Figure(f"{label}: files to a stored model of all four arms", seconds, "s"),
+    exact = "Ser-CF exact" if Model.open(folder).record["ser_cf"]["exact"] else "Ser-CF sampled"
+    return [
+        Figure(f"{label}: files to a stored model of all four arms", seconds, "s", detail=exact),
         Figure(f"{label}: peak memory of that", int(kilobytes) * 1024 / 1e9, "GB", at_most=4),
     ]
-    if not (ser_cf := Model.open(folder).record["ser_cf"])["exact"]:
-        detail = f"{ser_cf['co_clickers']} co-clickers, {ser_cf['users_checked']} users"
-        name = f"{label}: sampled Ser-CF picks equal to exact"
-        figures.append(Figure(name, 100 * ser_cf["agreement"], "%", at_least=95, detail=detail))
-    return figures
 
 
 def _sampled_against_exact(label, tables, exact):
     """Against a whole exact model, which checks the agreement that a sampled model records of itself."""
-    sampled = model_in_memory(*tables, ModelSettings(co_clickers=128), algorithms=["ser_cf"])
+    if not exact.record["ser_cf"]["exact"]:
+        raise RuntimeError(f"{label}: the default model is not exact, so there is nothing to compare with")
+    settings = ModelSettings(co_clickers=SAMPLED_CO_CLICKERS)
+    seconds, sampled = _best(lambda: model_in_memory(*tables, settings, algorithms=["ser_cf"]), 1)
     arms = [BUILT_IN["ser_cf"](model) for model in (exact, sampled)]
     requests = [Request(exact.history(user), 1) for user in exact.users]
     picks = [[[item for item, _ in arm.rank(request)] for arm in arms] for request in requests]
     same = [ours == theirs for ours, theirs in picks if ours]
-    detail = f"all {len(same):,} users; the model recorded {sampled.record['ser_cf']['agreement']:.1%}"
+    recorded = sampled.record["ser_cf"]["agreement"]
+    detail = f"all {len(same):,} users; built in {seconds:.3g} s, recording {recorded:.1%}"
     return Figure(
         f"{label}: Ser-CF picks kept if sampled", 100 * np.mean(same), "%", at_least=95, detail=detail
     )

@@ -1,4 +1,5 @@
 import gzip
+import importlib
 
 import pyarrow as pa
 import pytest
@@ -12,6 +13,7 @@ from serendip.recommenders.lineup import Lineup, Sources, prepare_arms
 from serendip.recommenders.plugins import installed_plugins
 from tests.recommenders import logs, moody_plugin, service
 from tests.recommenders.service import answers, drips, hangs
+from tests.support.outside import ROOT
 
 
 def http_lineup(model, remote, hosts=None, seconds=10):
@@ -178,3 +180,16 @@ def test_a_bad_file_is_refused_and_leaves_nothing(tmp_path, columns, message):
     with pytest.raises(SerendipError, match=message):
         store_precomputed(pa.table(columns), tmp_path / "lists")
     assert not list(tmp_path.iterdir())
+
+
+def test_the_manuals_plugin_runs_as_written(model, plugins):
+    code = (ROOT / "docs" / "own-algorithms.md").read_text().split("```python\n")[1].split("```")[0]
+    (plugins[0] / "my_package.py").write_text(code)
+    with next(plugins[0].glob("*/entry_points.txt")).open("a") as points:
+        points.write("newest = my_package:Newest\n")
+    importlib.invalidate_caches()
+    arm = Arm(name="arm", algorithm="plugin", plugin="newest", options={"keep": 500})
+
+    picks = Lineup(model, [arm]).recommend("arm", model.history())
+
+    assert picks[0].item_id == model.items[model.log.user_items[model.log.user_times.argmax()]]

@@ -30,7 +30,7 @@ class _Cache(FunctionCache):
 
     def load_overload(self, arguments: Any, context: Any) -> Any:
         # numba would first import its whole compiler and SciPy, a quarter of a second. Running needs neither.
-        rtsys.initialize(context)  # type: ignore[no-untyped-call]
+        rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             loaded = self._load_overload(arguments, context)  # type: ignore[no-untyped-call]
         # Processes that compile at the same time can leave one signature's code under another's name.

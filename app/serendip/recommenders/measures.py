@@ -52,7 +52,7 @@ class Measures:
         items = generator.choice(model.log.user_items, _REFERENCE_PAIRS).tolist()
         histories = [model.history(model.users[user]) for user in users]
         parts = np.array([self._parts(*pair) for pair in zip(histories, items, strict=True)])
-        return parts.mean(axis=0), np.maximum(parts.std(axis=0), 0.01)
+        return parts.mean(axis=0), np.maximum(parts.std(axis=0), 0.001)
 
 
 @kernel
@@ -73,24 +73,22 @@ def _co_clicking(
     for k in range(len(history)):
         recency[history[k]] = 1 / (1 + (times[-1] - times[k]) / _WEEK)
     recency[item] = 0
-    first, clickers = log.item_start[item], log.item_start[item + 1] - log.item_start[item]
+    start = log.item_start
+    clickers = start[item + 1] - start[item]
     sampled = min(clickers, _CLICKERS_LOOKED_AT)
-    relevance, timeliness, others, related = 0.0, 0.0, 0, 0
+    cosines, timeliness, related = 0.0, 0.0, 0
     for step in range(sampled):
-        click = first + step * clickers // sampled
-        user, time = log.item_users[click], log.item_times[click]
+        click = start[item] + step * clickers // sampled
+        user, time, closest = log.item_users[click], log.item_times[click], 0.0
         if user == oneself:
             continue
-        low, high = log.user_start[user], log.user_start[user + 1]
-        shared, closest = 0, 0.0
-        for k in range(np.uint64(low), np.uint64(high)):
-            recent = recency[log.user_items[k]]
-            shared += recent > 0
-            closest = max(closest, recent / (1 + abs(log.user_times[k] - time) / _WEEK))
-        relevance += shared / np.sqrt(max(len(history), 1) * (high - low))
+        for k in range(np.uint64(log.user_start[user]), np.uint64(log.user_start[user + 1])):
+            shared = log.user_items[k]
+            if recency[shared]:
+                cosines += clickers / sampled / np.sqrt(clickers * (start[shared + 1] - start[shared]))
+                closest = max(closest, recency[shared] / (1 + abs(log.user_times[k] - time) / _WEEK))
         timeliness += closest
-        others += 1
-        related += shared > 0
+        related += closest > 0
     for clicked in history:
         recency[clicked] = 0
-    return relevance / max(others, 1), timeliness / max(related, 1)
+    return min(cosines / max(len(history), 1), 1.0), timeliness / max(related, 1)

@@ -12,7 +12,9 @@ from serendip.recommenders.pairs import Pairs, count_co_clickers
 from serendip.recommenders.sequence import EXACT, Sample, Sequences, comparisons
 from serendip.recommenders.workers import Workers
 
-AFFORDABLE_COMPARISONS = 2e11
+AFFORDABLE_COMPARISONS = 5e11
+"""A few minutes of one core."""
+
 SAMPLED_CO_CLICKERS = 128
 USERS_CHECKED = 200
 _STANDARD_ERRORS = 6
