@@ -160,7 +160,10 @@ class _Delimited:
         try:
             table = arrow_csv.read_csv(
                 pa.BufferReader(data),
-                arrow_csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
+                # Threads split at line ends, which is safe only without quotation marks.
+                arrow_csv.ReadOptions(
+                    column_names=names, block_size=len(data) + 1 if quoted else limits.MIB // 2
+                ),
                 arrow_csv.ParseOptions(
                     delimiter=self.mark, quote_char=quoted and '"', ignore_empty_lines=False
                 ),

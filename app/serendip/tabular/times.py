@@ -1,6 +1,8 @@
 """A column of times, however they are written, as microseconds since 1970 in UTC."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -28,7 +30,8 @@ _DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)[\sT,]*(?P<clock>(?:[上下]午\s*)?\d\d?[:�
 def read_times(cells: Cells, field: str) -> Times:
     """NO_TIME where a cell is empty."""
     options = cells.source.options
-    parts = [_read_chunk(chunk, options) for chunk in cells.arrays[field].chunks if len(chunk)]
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        parts = list(pool.map(partial(_read_chunk, options=options), filter(len, cells.arrays[field].chunks)))
     day_first = times = np.concatenate([np.zeros(0, np.int64), *(part[0] for part in parts)])
     if any(part[0] is not part[1] for part in parts):
         times = _in_one_order(cells, field, day_first, np.concatenate([part[1] for part in parts]))
