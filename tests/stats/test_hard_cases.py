@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from serendip.design.paper import paper_design
 from serendip.stats.simulation import simulate
 from tests.stats.studies import CEI, PAPER, STATEMENTS, analysed, only_model, planned, responses, warns
+from tests.support.outside import shared_file
 
 
 @pytest.mark.parametrize("count", [0, 1, 3])
@@ -175,6 +176,15 @@ def test_failed_bootstrap_samples_are_dropped_and_counted():
     assert warns(analysis, "bootstrap samples could not be estimated")
 
 
+def test_a_model_that_fits_very_badly_still_converges_in_every_sample():
+    # On these rows, Fisher scoring alone gives up on one sample in eight.
+    table = pd.read_csv(shared_file("data/taobao-serendipity/four-arm-study.csv"), nrows=400)
+    design = only_model("f =~ relevance + cei_7 + novelty; g =~ cei_8 + timeliness + cei_9", bootstrap=200)
+    model = analysed(table, design)["path_model"]
+    assert model["fit"]["rmsea"] > 0.2
+    assert model["bootstrap"]["failed"] == 0
+
+
 def test_a_tiny_bootstrap_falls_back_on_normal_theory():
     analysis = analysed(responses(), planned(bootstrap=3))
     assert warns(analysis, "come from normal theory")
@@ -194,20 +204,36 @@ def test_nullable_integers_and_any_index_give_the_same_result():
     assert analysed(table.convert_dtypes().set_axis(["row"] * len(table))) == analysed(table)
 
 
-POOL = simulate(PAPER, 90)
+def test_optional_questions_that_nobody_answered():
+    analysis = analysed(responses().assign(finished=1.0, gender=None, age=np.nan))
+    assert "known in fewer than two arms" in analysis["unavailable"]["randomisation.balance.gender"]
+    assert list(analysis["randomisation"]["balance"]) == list(analysis["multi_group"]) == ["curiosity"]
+
+
+POOL = simulate(PAPER, 90).assign(
+    finished=1.0,
+    last_step="complete",
+    fallback=[0.0, 0.0, 1.0] * 30,
+    history_source=["log", "picks"] * 45,
+    history_size=5.0,
+    measure_novelty=np.arange(90.0),
+)
 
 
 @given(
     count=st.integers(0, 90),
     coarse=st.lists(st.sampled_from(STATEMENTS + CEI), max_size=19),
+    emptied=st.lists(st.sampled_from(list(POOL)), max_size=3),
+    dropped=st.lists(st.sampled_from(list(POOL)), max_size=3),
     ceiling=st.integers(1, 3),
     blank=st.sampled_from([0, 0.01, 0.2]),
     rule=st.sampled_from(["keep", "paper", "p001"]),
 )
-def test_any_small_and_damaged_table_gives_strict_json(count, coarse, ceiling, blank, rule):
+def test_any_small_and_damaged_table_gives_strict_json(count, coarse, emptied, dropped, ceiling, blank, rule):
     table = POOL.head(count).copy()
     for name in coarse:
         table[name] = table[name].clip(upper=ceiling)
     table = table.mask(np.random.default_rng(count).random(table.shape) < blank)
+    table = table.assign(**dict.fromkeys(emptied, np.nan)).drop(columns=dropped)
     sample = analysed(table, planned(bootstrap=25, screening={"outliers": rule}))["sample"]
     assert sample["analysed"] + sum(sample["excluded"].values()) == count

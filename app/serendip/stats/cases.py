@@ -44,7 +44,7 @@ class Groups:
     def table(self, levels: Integers, width: int) -> Integers:
         """How often each level occurs in each group."""
         cells = (self.codes * width + levels)[(self.codes >= 0) & (levels >= 0)]
-        return np.bincount(cells, minlength=len(self.names) * width).reshape(-1, width)
+        return np.bincount(cells, minlength=len(self.names) * width).reshape(len(self.names), width)
 
 
 @dataclass(frozen=True)

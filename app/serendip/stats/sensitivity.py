@@ -24,6 +24,8 @@ Tests = dict[tuple[Kind, str], float]
 
 def without_outliers(inliers: Cases, outliers: Outliers, main: Solution | None) -> WithoutOutliers:
     result: WithoutOutliers = {"removed": outliers["flagged"], "normality": outliers["after"]}
+    if not outliers["flagged"] or outliers["dropped"]:
+        inliers = inliers.quietly()  # These are the main results again.
     if main and (refitted := inliers.notes.attempt("path_model", _refit, inliers, main, "without outliers")):
         result["path_model"] = refitted[1]
     return result

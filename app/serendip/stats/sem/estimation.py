@@ -58,7 +58,7 @@ class Solution:
             samples, 1 + len(samples) * len(self.structure.terms) ** 2 // _CELLS_AT_ONCE
         ):
             fitted, converged = likelihood.maximise(
-                self.parameters, some[:, None], tolerance=1e-9, rounds=100
+                self.parameters, some[:, None], tolerance=1e-9, rounds=120
             )
             found.append(fitted[converged])
         return np.concatenate(found)

@@ -7,6 +7,8 @@ import numpy as np
 from serendip.stats.arrays import Flags, Floats, Integers, diagonal
 from serendip.stats.sem.structure import Structure
 
+_SCORING_ROUNDS = 8
+_RESTART = 60
 _HALVINGS = 20
 _RIDGE = 1e-10
 
@@ -40,17 +42,30 @@ class Likelihood:
         return score, information
 
     def maximise(
-        self, start: Floats, samples: Floats, *, tolerance: float = 1e-15, rounds: int = 1000
+        self, start: Floats, samples: Floats, *, tolerance: float = 1e-15, rounds: int = 600
     ) -> tuple[Floats, Flags]:
-        """The estimates for each sample, and whether they converged. Variances may become negative."""
+        """The estimates for each sample, and whether they converged. Variances may become negative.
+
+        Scoring crawls when the model fits badly, so after a few rounds the curvature is learnt by BFGS.
+        """
         parameters = np.tile(start, (len(samples), 1))
         misfit = self.discrepancy(parameters, samples)
         converged = np.zeros(len(samples), dtype=bool)
         active = np.flatnonzero(np.isfinite(misfit))
-        for _ in range(rounds):
+        curvatures = np.empty((len(samples), len(start), len(start)))
+        last_parameters, last_scores = np.empty((2, *parameters.shape))
+        for done in range(rounds):
             if not len(active):
                 break
             score, information = self.derivatives(parameters[active], samples[active])
+            if done % _RESTART >= _SCORING_ROUNDS:
+                moved, turned = parameters[active] - last_parameters[active], last_scores[active] - score
+                information = _bfgs(curvatures[active], moved, turned)
+            curvatures[active], last_parameters[active], last_scores[active] = (
+                information,
+                parameters[active],
+                score,
+            )
             # The ridge only keeps the step finite in a direction that the data do not determine.
             ridge = (_RIDGE * diagonal(information) + 1e-30)[..., None] * np.eye(len(start))
             steps = np.linalg.solve(information + ridge, score[..., None])[..., 0]
@@ -74,3 +89,15 @@ class Likelihood:
             parameters[rows[better]], misfit[rows[better]] = trial[better], trial_misfit[better]
             rows, steps = rows[~better], steps[~better] / 2
         return rows
+
+
+def _bfgs(curvatures: Floats, moved: Floats, turned: Floats) -> Floats:
+    """The update from a step and the change of gradient along it; none where that would lose definiteness."""
+    expected = (curvatures @ moved[..., None])[..., 0]
+    found, assumed = (turned * moved).sum(axis=1), (expected * moved).sum(axis=1)
+    usable = (assumed > 0) & (found > 1e-6 * assumed)
+
+    def outer(vectors: Floats, divisors: Floats) -> Floats:
+        return vectors[:, :, None] * (vectors / np.where(usable, divisors, np.inf)[:, None])[:, None, :]
+
+    return curvatures + outer(turned, found) - outer(expected, assumed)
