@@ -63,7 +63,7 @@ AnyConnection = Connection | Express
 
 
 def express_read(db: Database) -> AbstractContextManager[Express]:
-    """As `Database.read`."""
+    """As `Database.read`. Each statement is a transaction of its own."""
     return _session(db, None, nullcontext())
 
 
@@ -79,7 +79,7 @@ def express_write(db: Database) -> AbstractContextManager[Express]:
 @contextmanager
 def _session(db: Database, begin: str | None, turn: AbstractContextManager[Any]) -> Iterator[Express]:
     dialect = db.engine.dialect
-    driver_error: type[Exception] = dialect.loaded_dbapi.Error
+    driver_error = dialect.loaded_dbapi.Error
     with turn:
         connection = None
         try:

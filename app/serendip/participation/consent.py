@@ -1,11 +1,12 @@
 """What a person is told, and their yes or no."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 from urllib.parse import urlsplit
 
-from sqlalchemy import bindparam, delete, insert
+from sqlalchemy import Insert, bindparam, delete, insert
 
 from serendip.design.study import StudyDesign
 from serendip.design.values import in_language
@@ -22,7 +23,6 @@ from serendip.participation.tally import change_tally, lock_tally
 from serendip.studies.study import Study
 from serendip.translations import translate
 
-_INSERT = insert(participants).returning(participants.c.id)
 _FORGET_CLICKS = delete(invitation_clicks).where(
     invitation_clicks.c.study_id == bindparam("study"), invitation_clicks.c.code == bindparam("code")
 )
@@ -66,15 +66,15 @@ def start(site: Site, study: Study, arrival: Arrival, language: str) -> bool:
     try:
         with express_write(site.db) as connection:
             tally = lock_tally(site, connection, study.id)
-            status = read_status(connection, study.id, person.code)
-            if status == "started":
-                raise OvertakenError
-            if status == "spent":
+            if tally.withdrawn and read_status(connection, study.id, person.code) == "spent":
                 raise RefusedError("withdrawn")
-            require_room(study, tally)
             assigned, counts = assign(survey, connection, tally) if move.randomise else ({}, {})
             values = move.values | assigned
-            (values["id"],) = connection.execute(_INSERT, values).first() or ()
+            inserted = connection.execute(_insert(site), values).first()
+            if inserted is None:
+                raise OvertakenError
+            values["id"] = inserted[0]
+            require_room(study, tally)
             change_tally(connection, study.id, counts | {"started": tally.started + 1})
             _keep_consent_text(survey, connection, language, text)
             if arrival.clicks:
@@ -102,6 +102,11 @@ def decline(site: Site, study: Study, arrival: Arrival | None, nonce: str) -> No
 
 def forget_clicks(connection: AnyConnection, study_id: int, code: str) -> None:
     connection.execute(_FORGET_CLICKS, {"study": study_id, "code": code})
+
+
+@lru_cache(maxsize=8)
+def _insert(site: Site) -> Insert:
+    return site.db.upsert(participants).on_conflict_do_nothing().returning(participants.c.id)
 
 
 def _first_values(study: Study, arrival: Arrival, language: str, version: str) -> dict[str, Any]:

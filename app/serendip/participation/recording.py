@@ -12,7 +12,7 @@ from serendip.participation.recommending import history_of, recommendation
 from serendip.participation.steps import COMPLETE
 from serendip.participation.survey import Survey
 from serendip.participation.tables import participants
-from serendip.participation.tally import Tally, change_tally, counted, lock_tally, touch_tally
+from serendip.participation.tally import Tally, change_response, change_tally, counted, lock_tally
 
 if TYPE_CHECKING:
     from serendip.recommenders.model import History
@@ -31,12 +31,16 @@ class OvertakenError(Exception):
 def record(survey: Survey, person: Participant, move: Move) -> None:
     """Does nothing if the person has moved on, or withdrawn, since they were read."""
     guard = {"person": person.id, "from_step": person.step, "since": person.step_since}
-    try:
-        with express_write(survey.site.db) as connection:
-            values = move.values | _keep_tally(survey, connection, person, move)
-            if not connection.execute(_ADVANCE, values | guard).rowcount:
-                raise OvertakenError
-    except OvertakenError:
+    values = move.values
+    if move.randomise or values.get("step") == COMPLETE:
+        try:
+            with express_write(survey.site.db) as connection:
+                values = values | _keep_tally(survey, connection, person, move)
+                if not connection.execute(_ADVANCE, values | guard).rowcount:
+                    raise OvertakenError
+        except OvertakenError:
+            return
+    elif not change_response(survey.site, survey.study_id, _ADVANCE, values | guard):
         return
     if move.history is not None:
         show(survey, changed(person, values), move.history)
@@ -51,9 +55,7 @@ def assign(survey: Survey, connection: Express, tally: Tally) -> tuple[dict[str,
 def show(survey: Survey, person: Participant, history: "History") -> None:
     """The arm is already on disk, so a slow or failing one cannot lose its participant to another."""
     values = recommendation(survey, person, history)
-    with express_write(survey.site.db) as connection:
-        touch_tally(connection, survey.study_id)
-        connection.execute(_SHOW, values | {"person": person.id})
+    change_response(survey.site, survey.study_id, _SHOW, values | {"person": person.id})
 
 
 def lacks_item(survey: Survey, person: Participant) -> bool:
@@ -71,16 +73,11 @@ def with_item(survey: Survey, person: Participant) -> Participant | None:
 
 def record_opened_item(survey: Survey, person: Participant) -> None:
     if person.opened_item is False:
-        with express_write(survey.site.db) as connection:
-            touch_tally(connection, survey.study_id)
-            connection.execute(_CHANGE, {"person": person.id, "opened_item": True})
+        change_response(survey.site, survey.study_id, _CHANGE, {"person": person.id, "opened_item": True})
 
 
 def _keep_tally(survey: Survey, connection: Express, person: Participant, move: Move) -> dict[str, Any]:
     """Returns what this adds to the participant's own changes."""
-    if not move.randomise and move.values.get("step") != COMPLETE:
-        touch_tally(connection, survey.study_id)
-        return {}
     tally = lock_tally(survey.site, connection, survey.study_id)
     if move.randomise:
         values, counts = assign(survey, connection, tally)

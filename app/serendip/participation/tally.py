@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
+from functools import cache
 from typing import Any
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import Update, bindparam, exists, select, update
 
-from serendip.infra.express import AnyConnection
+from serendip.infra.express import AnyConnection, express_read, express_write
 from serendip.infra.site import Site
 from serendip.participation.tables import tallies
 
@@ -38,6 +39,7 @@ _READ = select(*_COUNTS).where(_OF_STUDY)
 _CHANGE = update(tallies).where(_OF_STUDY)
 _TOUCH = _CHANGE.values(version=tallies.c.version + 1)
 _LOCK = _TOUCH.returning(*_COUNTS)
+_TOUCHED = exists(_TOUCH.returning(tallies.c.version).cte("touched").select())
 
 
 def read_tally(connection: AnyConnection, study_id: int) -> Tally:
@@ -63,9 +65,19 @@ def hold_tally(connection: AnyConnection, study_id: int) -> Tally:
     return Tally(*row) if row else Tally()
 
 
-def touch_tally(connection: AnyConnection, study_id: int) -> None:
-    """`lock_tally` for a study that has a response, when the counts are not needed."""
-    connection.execute(_TOUCH, {"study": study_id})
+def change_response(site: Site, study_id: int, statement: Update, values: Mapping[str, Any]) -> bool:
+    """A whole transaction that changes one response but no count. False if it found nothing to change."""
+    if site.db.is_sqlite:
+        with express_write(site.db) as connection:
+            connection.execute(_TOUCH, {"study": study_id})
+            return connection.execute(statement, values).rowcount > 0
+    with express_read(site.db) as connection:  # one round trip instead of four
+        return connection.execute(_after_touching(statement), {"study": study_id, **values}).rowcount > 0
+
+
+@cache
+def _after_touching(statement: Update) -> Update:
+    return statement.where(_TOUCHED)
 
 
 def change_tally(connection: AnyConnection, study_id: int, values: Mapping[str, Any]) -> None:

@@ -9,6 +9,9 @@ from serendip.accounts.actor import OPERATOR
 from serendip.design.paper import CONSENT
 from serendip.infra.schema import now
 from serendip.participation import moves
+from serendip.participation.person import load_person
+from serendip.participation.recording import record
+from serendip.participation.survey import launched_survey
 from serendip.participation.tables import consent_texts, participants
 from serendip.studies.lifecycle import close
 from tests.support.fieldwork import OWN_PAGE, design_with, invitation, people, tally_of
@@ -141,6 +144,21 @@ def test_someone_whom_an_arm_cannot_serve_is_asked_again_and_then_gets_no_arm(si
     assert tally_of(site, study).assigned_by_arm == {}
 
 
+@pytest.mark.both_databases
+def test_a_request_that_was_overtaken_changes_nothing(site, client):
+    study = open_study(site)
+    first = take_survey(client, study.path, stop_at="picks")
+    page = first.submit(pick=ITEMS[::6])
+    survey, stale = launched_survey(site, study.id), load_person(site, page.url.rsplit("/")[-1])
+    page.submit(pick=["i000", "i024", "i048"])
+    with site.db.write() as connection:  # the arm has been assigned, and is still thinking
+        connection.execute(update(participants).values(item_ids=None))
+    before, places = people(site), tally_of(site, study).places
+    for picks in (ITEMS[::6], ["i001", "i025", "i049"]):  # ineligible, and eligible
+        record(survey, stale, moves.answer_picks(survey, stale, picks, "en"))
+    assert (people(site), tally_of(site, study).places) == (before, places)
+
+
 def test_a_request_that_died_after_allocation_is_finished_by_the_next(site, client):
     link = invitation(site, open_study(site))
     take_survey(client, link, stop_at="perceptions")
@@ -167,7 +185,7 @@ def test_a_page_that_is_drawn_once_for_all_holds_only_the_persons_own_links(site
     study, seen = open_study(site), []
     for user in USERS[:8]:
         page = open_screen(client, link := invitation(site, study, user))
-        assert page.forms[0].action == link
+        assert page.forms[0].action == f"{link}?answer=1"
         seen.append(page.forms[0].values["_nonce"])
         while page.step != "complete":
             page = page.submit(**page.filled())

@@ -7,12 +7,12 @@ from typing import Any
 from starlette.responses import Response
 
 from serendip.design.study import StudyDesign
-from serendip.participation.admission import RefusedError, require_admission
+from serendip.participation.admission import RefusedError, current_study, require_admission
 from serendip.participation.consent import Arrival, consent_text, decline, start
 from serendip.participation.invitations import read_invitation, with_sent_clicks
 from serendip.participation.panels import UnreadableIdError, panel_arrival, return_url
 from serendip.participation.person import Participant, load_person, secret_of, status_of
-from serendip.studies.study import Study, load_study
+from serendip.studies.study import Study
 from serendip.web.survey.flood import may_start
 from serendip.web.survey.notices import notice, try_again
 from serendip.web.survey.pages import address, own_path, redirect, render, reusing
@@ -66,13 +66,15 @@ def declined(visit: Visit) -> Response:
 
 
 def study_of(visit: Visit) -> Study:
-    study = load_study(visit.site, visit.slug)
+    study = current_study(visit.site, visit.slug)
     visit.design = study.design
     return study
 
 
 def consent_page(visit: Visit, design: StudyDesign, **values: Any) -> Response:
-    action = address(own_path(visit), visit.query.multi_items())
+    # Not the page's own address: a POST to that would drop the page from the cache that Back relies on.
+    kept = [(key, value) for key, value in visit.query.multi_items() if key not in ("lang", "answer")]
+    action = address(own_path(visit), [*kept, ("answer", "1")])
     return render(visit, "consent", text=consent_text(design, visit.language), action=action, **values)
 
 

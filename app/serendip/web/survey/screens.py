@@ -38,7 +38,7 @@ def shared_by(survey: Survey, person: Participant) -> Hashable:
     if page and not page.shuffle and person.draft is None:
         return survey.study_id, person.step, person.picks is None, items if page.shows_item else ()
     if person.step == COMPLETE and person.entry != "panel" and not survey.design.ethics.lottery:
-        return survey.study_id, COMPLETE, items
+        return survey.study_id, COMPLETE, () if person.opened_item is None else items
     return None
 
 
@@ -122,13 +122,14 @@ def _complete(visit: Visit, survey: Survey, person: Participant, values: dict[st
     panel = design.recruiting.panel if person.entry == "panel" else None
     lottery = standing(survey, person)
     cards = survey.cards(person.item_ids or ())
+    has_link = any(card.url for card in cards)
     return render(
         visit,
         "complete",
-        links_out=any(card.url for card in cards),
+        links_out=has_link,
         debriefing=in_language(design.ethics.debriefing, language),
         back_to_panel=return_url(panel.complete_url if panel else None, person.external_id),
-        cards=cards,
+        cards=cards if has_link else [],
         lottery=lottery and in_language(lottery.text, language),
         entered=lottery and lottery.entered,
         unfit_contact="contact" in visit.query,

@@ -13,6 +13,7 @@ from serendip.translations import available_languages
 from serendip.web.survey.languages import best_language
 
 _MAX_FIELDS = 500
+_NOTHING: ImmutableMultiDict[str, str] = ImmutableMultiDict()
 
 
 class NeedsThreadError(Exception):
@@ -23,7 +24,7 @@ class NeedsThreadError(Exception):
 class Visit:
     site: Site
     request: Request
-    form: ImmutableMultiDict[str, str] = field(default_factory=ImmutableMultiDict)
+    form: ImmutableMultiDict[str, str] = field(default_factory=lambda: _NOTHING)
     design: StudyDesign | None = None
     """Set once the study is known. It decides the languages, and who may frame the page."""
     recorded_language: str | None = None
@@ -37,7 +38,7 @@ class Visit:
 
     @property
     def query(self) -> ImmutableMultiDict[str, str]:
-        return self.request.query_params
+        return self.request.query_params if self.request.scope["query_string"] else _NOTHING
 
     @property
     def slug(self) -> str:
