@@ -7,9 +7,12 @@ import numpy as np
 
 from serendip.recommenders.arms.base import Ranked, Recommender, Request
 from serendip.recommenders.compiling import kernel
-from serendip.recommenders.lists import Array
+from serendip.recommenders.lists import Array, Arrays
 from serendip.recommenders.model import History
-from serendip.recommenders.ranking import harvest, key_buffer, unpack
+from serendip.recommenders.ranking import Filter, harvest, key_buffer, unpack
+
+_Rules = tuple[Array, Array, int, bool]
+"""The allowed items, their categories, how many there are, and whether the history's are blocked."""
 
 
 class ItemVotes(Recommender):
@@ -19,67 +22,47 @@ class ItemVotes(Recommender):
     def rank(self, request: Request) -> Ranked:
         totals = self.model.zeros("item_totals", len(self.model.items))
         length = min(request.length, len(totals))
-        return unpack(_best(*self._arguments, request.history.items, length, totals))
+        return unpack(_best(self._votes, self._rules, request.history.items, length, totals))
 
     def can_serve(self, history: History, length: int) -> bool:
         seen = self.model.zeros("seen", len(self.model.items), np.bool_)
-        return _has_enough(*self._arguments, history.items, length, seen)
+        return _has_enough(self._votes, self._rules, history.items, length, seen)
 
     @cached_property
-    def _arguments(self) -> tuple[Array, Array, Array, Array, Array, int, bool]:
-        model = self.model
-        start, items, weights = (
-            model.arrays[f"{self.table}_{part}"] for part in ("start", "items", "weights")
-        )
+    def _votes(self) -> Arrays:
+        return tuple(self.model.arrays[f"{self.table}_{part}"] for part in ("start", "items", "weights"))
+
+    @cached_property
+    def _rules(self) -> _Rules:
         blocks = self.filtered and self.new_categories_only
-        return start, items, weights, self.allowed, model.log.category, model.record["categories"], blocks
+        return self.allowed, self.model.log.category, self.model.record["categories"], blocks
 
 
 @kernel
-def _blocked(category: Array, categories: int, blocks: bool, history: Array) -> Array:
+def _filter(rules: _Rules, history: Array) -> Filter:
+    allowed, category, categories, blocks = rules
     blocked = np.zeros(categories, np.bool_)
-    if blocks:
-        for item in history:
-            blocked[category[item]] = True
-    return blocked
+    for item in history:
+        blocked[category[item]] = blocks
+    return allowed, category, blocked
 
 
 @kernel
-def _best(
-    start: Array,
-    items: Array,
-    weights: Array,
-    allowed: Array,
-    category: Array,
-    categories: int,
-    blocks: bool,
-    history: Array,
-    length: int,
-    totals: Array,
-) -> Array:
+def _best(votes: Arrays, rules: _Rules, history: Array, length: int, totals: Array) -> Array:
+    (start, items, weights), keys = votes, key_buffer(length)
     for voter in history:
         for k in range(np.uint64(start[voter]), np.uint64(start[voter + 1])):
             totals[items[k]] += weights[k]
     for item in history:
         totals[item] = 0
-    blocked, keys = _blocked(category, categories, blocks, history), key_buffer(length)
-    return keys[: harvest(totals, start, items, history, (allowed, category, blocked), length, keys)]
+    return keys[: harvest(totals, start, items, history, _filter(rules, history), length, keys)]
 
 
 @kernel
-def _has_enough(
-    start: Array,
-    items: Array,
-    weights: Array,
-    allowed: Array,
-    category: Array,
-    categories: int,
-    blocks: bool,
-    history: Array,
-    length: int,
-    seen: Array,
-) -> bool:
-    blocked, found, count = _blocked(category, categories, blocks, history), np.empty(length, np.uint32), 0
+def _has_enough(votes: Arrays, rules: _Rules, history: Array, length: int, seen: Array) -> bool:
+    """Stops at the first `length` candidates: every vote is positive, so nothing needs adding up."""
+    (start, items, _), (allowed, category, blocked) = votes, _filter(rules, history)
+    found, count = np.empty(length, np.uint32), 0
     for item in history:
         seen[item] = True
     for voter in history:
