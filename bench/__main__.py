@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-BENCHMARKS = ("analysis", "report", "recommenders", "importing", "dashboard", "load")
+BENCHMARKS = ("analysis", "report", "recommenders", "importing", "datasets", "dashboard", "load")
 
 failed = []
 for name in BENCHMARKS:

@@ -165,6 +165,6 @@ def test_a_token_does_no_more_than_its_scopes_and_its_study(site, app, world):
 
 def test_the_owner_does_reach_what_the_others_were_refused(site, app, world, worker):
     owner = Caller(site, app, world, world.owner.name)
-    unknown = r".*(\{exhibit\}|analyses/.*\{report_id\}|/admin/imports|/review|/edit|/page|/remove).*"
+    unknown = r".*(\{exhibit\}|analyses/.*\{report_id\}|/datasets/new/imports|/review|/edit|/page|/remove).*"
     reads = matching(f"GET {NAMES_SOMETHING}", ALL, but=unknown)
     assert owner.not_answered_with({200, 303, 409, 422}, reads) == {}
