@@ -10,6 +10,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import psutil
+from lxml import html
 
 from bench.figures import Figure, run
 from serendip.accounts.actor import OPERATOR
@@ -49,7 +50,7 @@ def _pages(site, study):
         "reports": "/reports",
         "one report": f"/reports/{report.id}",
         "unchanged HTML report": "/report.html",
-        **{tab: f"/{tab}" for tab in ("design", "plan", "recruit", "team", "settings")},
+        **{tab: f"/{tab}" for tab in ("design", "launch", "recruit", "team", "settings")},
     }
     return {"studies": "/admin"} | {
         name: f"/admin/studies/{study.slug}{path}" for name, path in pages.items()
@@ -83,6 +84,26 @@ def _page_ratios(sites, database):
         yield Figure(
             f"{label} on {database}, large study against small", large / small, at_most=3, detail=detail
         )
+
+    yield Figure(
+        f"Asking again for the HTML report on {database}",
+        medians["unchanged HTML report"][1],
+        "ms",
+        detail="the large study",
+    )
+    yield _whole_search(clients[1], pages[1]["search for a word that nobody has"], database)
+
+
+def _whole_search(client, path, database):
+    """The page answers after its first stretch. This is the time until it has been through all."""
+    began, requests = time.perf_counter(), 0
+    while path:
+        more = html.fromstring(client.get(path).text).xpath("//tfoot/@data-more")
+        path, requests = more and more[0], requests + 1
+    seconds = time.perf_counter() - began
+    return Figure(
+        f"Searching all of the large study on {database}", seconds, "s", detail=f"{requests} requests"
+    )
 
 
 def _export_cost(data_dir, format):

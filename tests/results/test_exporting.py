@@ -17,6 +17,7 @@ from serendip.results.downloads import exported_responses
 from serendip.results.plans import with_changes
 from serendip.results.responses import exclude_response
 from serendip.results.storage import Download
+from serendip.stats.screening import screen
 from tests.support.participant import take_survey
 from tests.support.responses import (
     add_responses,
@@ -39,8 +40,11 @@ def read(content):
 
 def eventful_study(site):
     """Every screening rule leaves someone out."""
-    design = with_changes(quick_design(), {"screening": {"minimum_seconds": 85, "outliers": "paper"}})
+    design = with_changes(quick_design(), {"screening": {"minimum_seconds": 85, "outliers": "p001"}})
     study = answered_study(site, 160, design)
+    odd = made_up(design, 2, seed=2)
+    odd[[statement.name for statement in design.statements]] = [1.0, 5, 1, 5, 1, 5, 1, 1, 5]
+    add_responses(site, study, odd)
     exclude_response(
         site, OPERATOR, study, table.response_table(site, study)["participant"][0], "=Staff 惊喜"
     )
@@ -53,6 +57,9 @@ def test_an_export_has_the_reports_flags_and_scored_scales(site, monkeypatch):
     study = eventful_study(site)
     rows, sample = read(export(site, study)), report_json(site, study)["sample"]
     assert rows["exclusion"].value_counts().to_dict() == {k: n for k, n in sample["excluded"].items() if n}
+    all_at_once = screen(table.response_table(site, study), study.design)
+    assert {"too_fast", "outlier", "manual"} < set(all_at_once["exclusion"])
+    pd.testing.assert_frame_equal(rows[["exclusion", "outlier"]], all_at_once)
     assert rows["exclusion"].isna().sum() == sample["analysed"]
     assert (rows["rec_diversity"] == 6 - rows["rec_similarity"]).all()
     curiosity = rows[[f"cei_{n}" for n in range(1, 11)]].mean(axis=1, skipna=False)

@@ -3,6 +3,7 @@ from sqlalchemy import select
 
 from serendip.accounts.actor import OPERATOR, Actor
 from serendip.accounts.tables import audit_log
+from serendip.design.columns import RECORD_COLUMNS
 from serendip.errors import ForbiddenError, NotFoundError, SerendipError
 from serendip.participation.invitations import Invitee, invite
 from serendip.results.responses import (
@@ -49,6 +50,12 @@ def test_paging_finds_each_match_once_in_either_direction(site):
         for look_at in (None, 1, 10):
             assert found(site, study, look_at=look_at, **selection) == expected
             assert found(site, study, look_at=look_at, newest_first=True, **selection) == expected[::-1]
+
+
+def test_a_record_fills_every_column_that_is_stored(site):
+    study = answered_study(site, 1)
+    record = find_response(site, OPERATOR, study, found(site, study)[0], identify=True).record
+    assert RECORD_COLUMNS.keys() - record.keys() == {"exclusion", "outlier"}
 
 
 def test_search_takes_text_as_text(site):

@@ -22,7 +22,7 @@ StoredRow = Row[*tuple[Any, ...]]
 LIST_SEPARATOR = "|"
 
 _STORED = (
-    "id code arm step entry history_source history_size language item_ids item_names model fallback "
+    "id code arm step entry panel_study history_source history_size language item_ids item_names model fallback "
     "consent_version started_at finished_at opened_item external_id answers seconds orders measures"
 )
 RESPONSES = select(*participants.c[*_STORED.split()], exclusions.c.reason).outerjoin(exclusions)
@@ -60,6 +60,7 @@ def _record(row: StoredRow) -> Record:
         "finished": finished is not None,
         "last_step": row.step,
         "entry": row.entry,
+        "panel_study": row.panel_study,
         "history_source": row.history_source,
         "history_size": row.history_size,
         "language": row.language,

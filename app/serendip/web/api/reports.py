@@ -51,7 +51,7 @@ class ReportReply(Reply):
 
 
 class ExhibitReply(Reply):
-    key: str = Field(examples=["path_diagram"])
+    key: str = Field(examples=["path-diagram"])
     kind: Literal["figure", "table"]
     label: str = Field(examples=["Figure 2"])
     title: str
@@ -144,7 +144,7 @@ async def download_exhibit(
     site: SiteDep,
     actor: ActorDep,
     report_id: RowId,
-    exhibit: Annotated[str, Path(description="The `key` of a figure or table.", examples=["path_diagram"])],
+    exhibit: Annotated[str, Path(description="The `key` of a figure or table.", examples=["path-diagram"])],
     format: ExhibitFormat,
 ) -> Response:
     """A figure as SVG or PNG, or a table as CSV or LaTeX."""
