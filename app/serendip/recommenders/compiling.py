@@ -14,7 +14,10 @@ _SOURCES = tuple(path.stat().st_mtime_ns for path in sorted(Path(__file__).paren
 
 
 def kernel(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """It releases the GIL, and never reorders a floating-point sum."""
+    """It releases the GIL, and never reorders a floating-point sum.
+
+    Pass kernels their working arrays: one that allocates takes longer both to compile and to load.
+    """
     compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
     compiled._cache = _Cache(function)
     return cast(Callable[_Arguments, _Result], compiled)

@@ -39,8 +39,8 @@ class Measures:
             model.log, history.user, history.items, history.times, item, recency
         )
         novelty = 1 - log1p(model.clickers[item]) / log1p(len(model.users))
-        familiar = _familiarity(model.log.category, model.record["categories"], history.items, item)
-        familiar += _familiarity(model.arrays["domain"], model.record["domains"], history.items, item)
+        familiar = _familiarity(model.log.category, history.items, item)
+        familiar += _familiarity(model.arrays["domain"], history.items, item)
         return np.array([relevance, novelty, 1 - familiar / 2, timeliness])
 
     @cached_property
@@ -55,14 +55,10 @@ class Measures:
         return parts.mean(axis=0), np.maximum(parts.std(axis=0), 0.001)
 
 
-@kernel
-def _familiarity(group: Array, groups: int, history: Array, item: int) -> float:
+def _familiarity(group: Array, history: Array, item: int) -> float:
     """The history's items in this item's group, as a share of those in its favourite group."""
-    counts, most = np.zeros(groups, np.int32), 1
-    for clicked in history:
-        counts[group[clicked]] += 1
-        most = max(most, counts[group[clicked]])
-    return float(counts[group[item]] / most)
+    counts = np.bincount(group.take(history), minlength=group[item] + 1)
+    return float(counts[group[item]] / max(counts.max(), 1))
 
 
 @kernel

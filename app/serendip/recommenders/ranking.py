@@ -33,7 +33,6 @@ def member_of(key: int) -> int:
     return _LOW_HALF - (key & _LOW_HALF)
 
 
-@kernel
 def key_buffer(count: int) -> Array:
     return np.empty(8 * count + 2 * _BLOCK, np.int64)
 

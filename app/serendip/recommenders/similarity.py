@@ -8,7 +8,7 @@ from serendip.design.arms import ModelSettings
 from serendip.progress import Progress
 from serendip.recommenders.compiling import kernel
 from serendip.recommenders.instructions import prefetch
-from serendip.recommenders.lists import Array, frozen, look_up, starts
+from serendip.recommenders.lists import Array, Arrays, frozen, look_up, starts
 from serendip.recommenders.log import DAY, Log, squared_weight
 from serendip.recommenders.pairs import Pairs
 from serendip.recommenders.ranking import Filter, harvest, key_buffer, member_of, score_of
@@ -28,7 +28,7 @@ class Neighbours(NamedTuple):
 def find_neighbours(log: Log, settings: ModelSettings, workers: Workers, progress: Progress) -> Neighbours:
     lengths = np.diff(log.user_start)
     weight = squared_weight(lengths)
-    norm = np.sqrt(_sum_over_clickers(log.item_start, log.item_users, weight))
+    norm = np.sqrt(_sum_over_clickers(log, weight))
     shared = log._asdict() | {
         "user_weight": weight,
         "norm": frozen(norm),
@@ -36,9 +36,7 @@ def find_neighbours(log: Log, settings: ModelSettings, workers: Workers, progres
         "alpha": np.array([settings.alpha_per_day / DAY]),
         "neighbours": np.array([settings.neighbours]),
     }
-    costs = (
-        _sum_over_clickers(log.item_start, log.item_users, frozen(lengths + 20.0)) + 10 * settings.neighbours
-    )
+    costs = _sum_over_clickers(log, frozen(lengths + 20.0)) + 10 * settings.neighbours
     parts = zip(*run(workers, _rows, shared, costs, progress, "Comparing items"), strict=True)
     found, neighbour, similarity, places, steps = (frozen(np.concatenate(part)) for part in parts)
     step_similarity = np.zeros(len(log.user_items))
@@ -46,13 +44,17 @@ def find_neighbours(log: Log, settings: ModelSettings, workers: Workers, progres
     return Neighbours(Pairs(starts(found), neighbour), similarity, frozen(step_similarity))
 
 
+def _sum_over_clickers(log: Log, values: Array) -> Array:
+    sums = np.zeros(len(log.category))
+    _add_up(log.item_start, log.item_users, values, sums)
+    return sums
+
+
 @kernel
-def _sum_over_clickers(start: Array, users: Array, values: Array) -> Array:
-    sums = np.zeros(len(start) - 1)
+def _add_up(start: Array, users: Array, values: Array, sums: Array) -> None:
     for item in range(len(sums)):
         for user in users[start[item] : start[item + 1]]:
             sums[item] += values[user]
-    return sums
 
 
 def _rows(shared: Shared, first: int, end: int) -> tuple[Array, ...]:
@@ -68,7 +70,7 @@ def _rows(shared: Shared, first: int, end: int) -> tuple[Array, ...]:
         (shared["user_weight"], shared["norm"], shared["click_scale"], float(shared["alpha"][0])),
         count,
         first,
-        (np.zeros(items), np.empty(_CHUNK)),
+        (np.zeros(items), np.empty(_CHUNK), key_buffer(count)),
         (frozen(np.ones(items, np.bool_)), log.category, np.zeros(log.category.max() + 1, np.bool_)),
         (found, neighbour, similarity, places, steps),
     )
@@ -81,14 +83,14 @@ def _fill_rows(
     weights: tuple[Array, Array, Array, float],
     count: int,
     first: int,
-    scratch: tuple[Array, Array],
+    scratch: Arrays,
     only: Filter,
-    results: tuple[Array, Array, Array, Array, Array],
+    results: Arrays,
 ) -> int:
     user_start, user_items, user_times, item_start, item_users, item_times, category = log
-    (user_weight, norm, scale, alpha), (totals, terms), blocked = weights, scratch, only[2]
+    (user_weight, norm, scale, alpha), (totals, terms, keys), blocked = weights, scratch, only[2]
     found, neighbour, similarity, places, steps = results
-    keys, kept = key_buffer(count), 0
+    kept = 0
     for item in range(first, first + len(found)):
         for click in range(item_start[item], item_start[item + 1]):
             user, time, own = item_users[click], item_times[click], np.uint64(0)

@@ -11,58 +11,47 @@ from serendip.recommenders.lists import Array, Arrays
 from serendip.recommenders.model import History
 from serendip.recommenders.ranking import Filter, harvest, key_buffer, unpack
 
-_Rules = tuple[Array, Array, int, bool]
-"""The allowed items, their categories, how many there are, and whether the history's are blocked."""
-
 
 class ItemVotes(Recommender):
     table: ClassVar[str]
     new_categories_only: ClassVar[bool]
 
     def rank(self, request: Request) -> Ranked:
-        totals = self.model.zeros("item_totals", len(self.model.items))
+        history, totals = request.history.items, self.model.zeros("item_totals", len(self.allowed))
         length = min(request.length, len(totals))
-        return unpack(_best(self._votes, self._rules, request.history.items, length, totals))
+        keys = key_buffer(length)
+        return unpack(keys[: _best(self._votes, self._filter(history), history, length, totals, keys)])
 
     def can_serve(self, history: History, length: int) -> bool:
-        seen = self.model.zeros("seen", len(self.model.items), np.bool_)
-        return _has_enough(self._votes, self._rules, history.items, length, seen)
+        seen, found = self.model.zeros("seen", len(self.allowed), np.bool_), np.empty(length, np.uint32)
+        return _has_enough(self._votes, self._filter(history.items), history.items, seen, found)
 
     @cached_property
     def _votes(self) -> Arrays:
         return tuple(self.model.arrays[f"{self.table}_{part}"] for part in ("start", "items", "weights"))
 
-    @cached_property
-    def _rules(self) -> _Rules:
-        blocks = self.filtered and self.new_categories_only
-        return self.allowed, self.model.log.category, self.model.record["categories"], blocks
+    def _filter(self, history: Array) -> Filter:
+        category, blocked = self.model.log.category, np.zeros(self.model.record["categories"], np.bool_)
+        if self.filtered and self.new_categories_only:
+            blocked.put(category.take(history), True)
+        return self.allowed, category, blocked
 
 
 @kernel
-def _filter(rules: _Rules, history: Array) -> Filter:
-    allowed, category, categories, blocks = rules
-    blocked = np.zeros(categories, np.bool_)
-    for item in history:
-        blocked[category[item]] = blocks
-    return allowed, category, blocked
-
-
-@kernel
-def _best(votes: Arrays, rules: _Rules, history: Array, length: int, totals: Array) -> Array:
-    (start, items, weights), keys = votes, key_buffer(length)
+def _best(votes: Arrays, only: Filter, history: Array, length: int, totals: Array, keys: Array) -> int:
+    start, items, weights = votes
     for voter in history:
         for k in range(np.uint64(start[voter]), np.uint64(start[voter + 1])):
             totals[items[k]] += weights[k]
     for item in history:
         totals[item] = 0
-    return keys[: harvest(totals, start, items, history, _filter(rules, history), length, keys)]
+    return harvest(totals, start, items, history, only, length, keys)
 
 
 @kernel
-def _has_enough(votes: Arrays, rules: _Rules, history: Array, length: int, seen: Array) -> bool:
-    """Stops at the first `length` candidates: every vote is positive, so nothing needs adding up."""
-    (start, items, _), (allowed, category, blocked) = votes, _filter(rules, history)
-    found, count = np.empty(length, np.uint32), 0
+def _has_enough(votes: Arrays, only: Filter, history: Array, seen: Array, found: Array) -> bool:
+    """Stops as soon as `found` is full: every vote is positive, so nothing needs adding up."""
+    (start, items, _), (allowed, category, blocked), length, count = votes, only, len(found), 0
     for item in history:
         seen[item] = True
     for voter in history:

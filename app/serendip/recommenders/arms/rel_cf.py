@@ -6,10 +6,10 @@ import numpy as np
 
 from serendip.recommenders.arms.base import Ranked, Recommender, Request
 from serendip.recommenders.compiling import kernel
-from serendip.recommenders.lists import Array, frozen
+from serendip.recommenders.lists import Array, Arrays, frozen
 from serendip.recommenders.log import DAY, Log, squared_weight
 from serendip.recommenders.model import History
-from serendip.recommenders.ranking import harvest, key_buffer, member_of, score_of, unpack
+from serendip.recommenders.ranking import Filter, harvest, key_buffer, member_of, score_of, unpack
 
 
 class RelCF(Recommender):
@@ -29,29 +29,31 @@ class RelCF(Recommender):
         return np.argsort(self.model.arrays["domain"][history.items], kind="stable")
 
     def _best(self, history: History, places: Array, length: int) -> Array:
-        model = self.model
-        users, items = len(model.users), len(model.items)
-        voters, votes = _neighbours(
-            model.log,
+        """The keys of the best items by the neighbours in the domains of these places of the history."""
+        model, log = self.model, self.model.log
+        users, items, count = len(model.users), len(model.items), model.settings.neighbours
+        votes, voters = model.zeros("user_votes", users), np.empty(min(users, count * len(places)), np.uint32)
+        found = _neighbours(
+            log,
             (model.arrays["domain"], self._item_weight, model.arrays["inverse_domain_norm"]),
             model.settings.alpha_per_day / DAY,
-            min(model.settings.neighbours, users),
+            count,
             (history.user, frozen(history.items[places]), history.times[places]),
-            (model.zeros("user_totals", users), model.zeros("user_votes", users), *self._all_users),
+            self._everyone,
+            (model.zeros("user_totals", users), key_buffer(count), votes, voters),
         )
-        totals, blocked = model.zeros("item_totals", items), np.zeros(model.record["categories"], np.bool_)
-        length = min(length, items)
-        return _vote(model.log, frozen(voters), votes, history.items, self.allowed, blocked, length, totals)
+        only = self.allowed, log.category, np.zeros(model.record["categories"], np.bool_)
+        totals, keys = model.zeros("item_totals", items), key_buffer(min(length, items))
+        return keys[: _vote(log, frozen(voters[:found]), votes, history.items, only, length, totals, keys)]
 
     @cached_property
     def _item_weight(self) -> Array:
         return squared_weight(self.model.clickers)
 
     @cached_property
-    def _all_users(self) -> tuple[Array, Array]:
-        """The parts of a filter that leaves nobody out."""
+    def _everyone(self) -> Filter:
         users = len(self.model.users)
-        return frozen(np.ones(users, np.bool_)), frozen(np.zeros(users, np.uint32))
+        return frozen(np.ones(users, np.bool_)), frozen(np.zeros(users, np.uint32)), np.zeros(1, np.bool_)
 
 
 def domain_norms(log: Log, domain: Array) -> Array:
@@ -77,18 +79,17 @@ def _fill_norms(log: Log, domain: Array, weight: Array, squares: Array, free: Ar
 @kernel
 def _neighbours(
     log: Log,
-    weights: tuple[Array, Array, Array],
+    weights: Arrays,
     alpha: float,
     count: int,
     person: tuple[int, Array, Array],
-    scratch: tuple[Array, Array, Array, Array],
-) -> tuple[Array, Array]:
-    """Equation 1: the neighbours in any domain, and their similarities summed. Items come by domain."""
+    everyone: Filter,
+    scratch: Arrays,
+) -> int:
+    """Equation 1: lists the neighbours in any domain and sums their similarities. Items come by domain."""
     (domain, item_weight, inverse_norm), (oneself, items, times) = weights, person
-    totals, votes, everyone, group = scratch
+    totals, keys, votes, voters = scratch
     start, users, user_times = log.item_start, log.item_users, log.item_times
-    keys, blocked = key_buffer(count), np.zeros(1, np.bool_)
-    voters = np.empty(min(len(totals), count * len(items)), np.uint32)
     found, first, squares = 0, 0, 0.0
     for place in range(len(items)):
         item, weight, time = items[place], item_weight[items[place]], times[place]
@@ -99,37 +100,26 @@ def _neighbours(
             continue
         if oneself >= 0:
             totals[oneself] = 0
-        own = items[first : place + 1]
-        for k in range(harvest(totals, start, users, own, (everyone, group, blocked), count, keys)):
-            user = member_of(keys[k])
+        for key in keys[: harvest(totals, start, users, items[first : place + 1], everyone, count, keys)]:
+            user = member_of(key)
             if votes[user] == 0:
                 voters[found] = user
                 found += 1
-            votes[user] += score_of(keys[k]) / np.sqrt(squares)
+            votes[user] += score_of(key) / np.sqrt(squares)
         first, squares = place + 1, 0.0
-    summed = np.empty(found)
-    for k in range(found):
-        summed[k], votes[voters[k]] = votes[voters[k]], 0
-    return voters[:found], summed
+    return found
 
 
 @kernel
 def _vote(
-    log: Log,
-    voters: Array,
-    votes: Array,
-    seen: Array,
-    allowed: Array,
-    blocked: Array,
-    length: int,
-    totals: Array,
-) -> Array:
-    """Equation 2."""
-    start, items, keys = log.user_start, log.user_items, key_buffer(length)
-    for place in range(len(voters)):
-        vote = votes[place]
-        for k in range(np.uint64(start[voters[place]]), np.uint64(start[voters[place] + 1])):
+    log: Log, voters: Array, votes: Array, seen: Array, only: Filter, length: int, totals: Array, keys: Array
+) -> int:
+    """Equation 2. It leaves the votes zero."""
+    start, items = log.user_start, log.user_items
+    for voter in voters:
+        vote, votes[voter] = votes[voter], 0
+        for k in range(np.uint64(start[voter]), np.uint64(start[voter + 1])):
             totals[items[k]] += vote
     for item in seen:
         totals[item] = 0
-    return keys[: harvest(totals, start, items, voters, (allowed, log.category, blocked), length, keys)]
+    return harvest(totals, start, items, voters, only, length, keys)
