@@ -1,6 +1,7 @@
 import pytest
 
 from serendip.participation.previews import preview_path
+from serendip.web.survey import answering
 from tests.support.browser import assert_accessible
 from tests.support.fieldwork import OWN_PAGE, design_with, invitation, people, tally_of
 from tests.support.participant import (
@@ -167,9 +168,21 @@ def test_back_reload_a_double_tap_and_two_tabs_make_one_response(site, phone, no
     assert tally_of(site, study).finished == 1
 
 
-def test_a_list_is_sound_on_a_desktop(site, phone):
+def test_a_list_on_a_desktop_and_the_page_that_sends_answers_again(site, phone, monkeypatch):
     look = {"list_length": 4, "domain": "news", "card": ["category", "description"]}
     study, page = open_study(site, design_with(presentation=look)), phone(1280)
     take_survey_in_browser(page, invitation(site, study), stop_at="perceptions")
     assert_sound(page)
     assert (page.locator("article .category").count(), page.locator(".picture, .price").count()) == (4, 0)
+
+    def full_disk(*_):
+        raise OSError
+
+    fill_in_browser(page)
+    with monkeypatch.context() as patch:
+        patch.setattr(answering, "record", full_disk)
+        press_first_button(page)
+    assert step_in_browser(page) == "outage"
+    assert_sound(page)
+    press_first_button(page)
+    assert len(people(site)[0].answers) == 9
