@@ -74,7 +74,10 @@ def report(
     )
     for path, format in formats.items():
         _save(site, stored_report(site, OPERATOR, asked, format), path)
-    for finding in load_report(site, found, asked.id).contents()["findings"]:
+    contents = load_report(site, found, asked.id).contents()
+    for warning in contents["warnings"]:
+        say(f"Warning: {warning}")
+    for finding in contents["findings"]:
         typer.echo(f"- {finding}".encode())
 
 

@@ -60,6 +60,7 @@ def _analyse(site: Site, report: Report, first_format: str, progress: Progress) 
         responses.to_parquet(partial, compression="zstd")
     contents = {
         "findings": findings(analysis, design, facts),
+        "warnings": [warning["message"] for warning in analysis["warnings"]],
         "exhibits": [asdict(exhibit) for exhibit in list_exhibits(analysis, design, facts)],
     }
     _write(folder / CONTENTS_FILE, json.dumps(contents).encode())

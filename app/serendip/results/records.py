@@ -22,8 +22,8 @@ StoredRow = Row[*tuple[Any, ...]]
 LIST_SEPARATOR = "|"
 
 _STORED = (
-    "id code arm step entry panel_study history_source history_size language item_ids item_names model fallback "
-    "consent_version started_at finished_at opened_item external_id answers seconds orders measures"
+    "id code arm step entry panel_study history_source history_size language item_ids item_names model "
+    "fallback consent_version started_at finished_at opened_item external_id answers seconds orders measures"
 )
 RESPONSES = select(*participants.c[*_STORED.split()], exclusions.c.reason).outerjoin(exclusions)
 

@@ -80,11 +80,11 @@ class Report:
         return self.state in ("queued", "running")
 
     def contents(self) -> dict[str, Any]:
-        """Its `findings` and its `exhibits`, once it is ready."""
+        """Its `findings`, `warnings` and `exhibits`, once it is ready."""
         if self.state == "ready":
             with suppress(FileNotFoundError):
                 return dict(json.loads((self.folder / CONTENTS_FILE).read_bytes()))
-        return {"findings": [], "exhibits": []}
+        return {"findings": [], "warnings": [], "exhibits": []}
 
 
 def request_report(

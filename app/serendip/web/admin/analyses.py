@@ -40,16 +40,16 @@ def upload_responses(request: Request, site: SiteDep, actor: ActorDep, form: Pos
             upload = store_upload(site, actor, file.file, file.filename or "", "responses", design=design)
     except SerendipError as error:
         return _list(request, site, actor, error)
-    return redirect(request, f"/admin/analysis-uploads/{upload.id}")
+    return redirect(request, f"/admin/analyses/uploads/{upload.id}")
 
 
-@router.get("/analysis-uploads/{upload_id}")
+@router.get("/analyses/uploads/{upload_id}")
 async def response_mapping(request: Request, site: SiteDep, actor: ActorDep, upload_id: RowId) -> Response:
     upload = await previewed(site, actor, upload_id, "responses")
     return render(request, "admin/results/mapping.html", upload=upload)
 
 
-@router.post("/analysis-uploads/{upload_id}")
+@router.post("/analyses/uploads/{upload_id}")
 async def confirm_response_mapping(
     request: Request, site: SiteDep, actor: ActorDep, upload_id: RowId, form: Posted
 ) -> Response:
@@ -62,12 +62,12 @@ async def confirm_response_mapping(
     except SerendipError as error:
         return render(request, "admin/results/mapping.html", upload=upload, error=error)
     if action == "preview" or not upload.ready:
-        return redirect(request, f"/admin/analysis-uploads/{upload.id}")
+        return redirect(request, f"/admin/analyses/uploads/{upload.id}")
     job_id = await to_thread.run_sync(analyses.request_analysis, site, actor, upload)
-    return redirect(request, f"/admin/analysis-imports/{job_id}")
+    return redirect(request, f"/admin/analyses/imports/{job_id}")
 
 
-@router.get("/analysis-imports/{job_id}")
+@router.get("/analyses/imports/{job_id}")
 def response_import(request: Request, site: SiteDep, actor: ActorDep, job_id: RowId) -> Response:
     job = find_job(site, actor, job_id)
     if job.kind != analyses.IMPORT:

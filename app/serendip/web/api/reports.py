@@ -60,6 +60,7 @@ class ExhibitReply(Reply):
 
 class ReportDetail(ReportReply):
     findings: list[str]
+    warnings: list[str]
     exhibits: list[ExhibitReply]
 
 
