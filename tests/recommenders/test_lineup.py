@@ -122,7 +122,15 @@ def test_offered_items_are_popular_varied_and_let_every_arm_serve(model, shop_ro
     assert all(lineup.can_serve(model.history(picks=[item])) for item in offered)
     assert len({shop_rows[0][item][0] for item in first}) == 4
     assert min(model.clickers[model.items.find(item)] for item in first) > np.median(model.clickers)
-    assert lineup_of(sparse).offer() == ["a", "c", "b"]
+    assert lineup_of(sparse).offer() == ["b", "c"]
+
+
+def test_hot_never_gives_a_visitor_an_item_that_they_passed_over(model):
+    lineup = lineup_of(model, length=3)
+    offered = lineup.offer(1000)
+
+    assert not set(ids(lineup.recommend("hot", model.history(picks=offered[:3])))) & set(offered)
+    assert len(offered) == np.count_nonzero(model.clickers) - 3
 
 
 def test_the_check_before_launch_worked_on_paper(sparse):

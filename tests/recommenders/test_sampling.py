@@ -45,6 +45,16 @@ def test_long_lists_match_matrix_algebra():
         assert sums[pair] == pytest.approx(paths @ (reciprocals @ both) / (both.sum() - 1), rel=1e-5)
 
 
+def test_users_beyond_sixteen_bits_change_nothing(model, shop_rows):
+    catalog, clicks = shop_rows
+    bystanders = [(f"a{number}", "apart", logs.START) for number in range(2**16)]
+    crowded = model_in_memory(*logs.tables(catalog | {"apart": ("d", "c")}, bystanders + clicks))
+
+    for user in list(model.users)[:20]:
+        picks = [dict(SerCF(each).recommend(Request(each.history(user), 5))) for each in (model, crowded)]
+        assert picks[1] == pytest.approx(picks[0])
+
+
 def test_listing_in_rounds_changes_nothing(model, monkeypatch):
     sequences = sequences_of(model.log)
     at_once = sums_of(sequences)

@@ -31,6 +31,12 @@ def popular_bits(log: Log, pairs: Pairs) -> dict[str, Array]:
     return {"bits": frozen(bits), "is_popular": frozen(item_bit > 0), "pair_pattern": frozen(pattern)}
 
 
+def alike_together(bits: Array) -> Array:
+    """Users in an order in which the next needs many of the same long lists, while they are in the cache."""
+    top = np.unpackbits(bits.astype("<u2").view(np.uint8), bitorder="little")
+    return frozen(np.argsort(np.packbits(top).view(">u2"), kind="stable"))
+
+
 @kernel
 def count_others(
     items: Array, is_popular: Array, item_start: Array, item_users: Array, others: Array

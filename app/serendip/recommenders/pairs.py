@@ -36,8 +36,8 @@ def list_co_clickers(
     log: Log, pairs: Pairs, sizes: Array, workers: Workers, progress: Progress
 ) -> tuple[Array, Array]:
     """The starts and the members of each pair's ascending list of users."""
-    start = starts(sizes)
-    free, members, first = start[:-1].copy(), np.empty(start[-1], np.uint32), 0
+    start, narrowest = starts(sizes), np.uint16 if len(log.user_start) <= 2**16 else np.uint32
+    free, members, first = start[:-1].copy(), np.empty(start[-1], narrowest), 0
     for counts, held in _held_pairs(log, pairs, workers, progress):
         _enlist(first, frozen(counts), frozen(held), free, members)
         first += len(counts)

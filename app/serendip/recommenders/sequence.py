@@ -1,7 +1,7 @@
 """Equations 5 and 6: the sequence similarity of pairs, exact or from a sample of co-clickers.
 
-Each user adds a term to each pair that they clicked in order. Terms are added in the order of the users,
-however these were divided among workers.
+Each user adds a term to each pair that they clicked in order. Terms are added in one fixed order of the
+users, however these were divided among workers.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from serendip.recommenders.pairs import Pairs, list_co_clickers, pairs_to_try
 from serendip.recommenders.workers import Shared, Workers, run, split
 
 LISTED_AT_ONCE = 250_000_000
-"""Co-clickers held in memory, at four bytes each. More are dealt with in several rounds."""
+"""Co-clickers held in memory, at up to four bytes each. More are dealt with in several rounds."""
 
 
 class Sample(NamedTuple):
@@ -65,6 +65,8 @@ class Sequences(NamedTuple):
         shared |= overlap.popular_bits(log, pairs) | pairs._asdict()
         shared |= {"steps": self.step_similarity, "start": start, "members": frozen(members)}
         shared |= {"sample": frozen(np.array(sample)), "room": frozen(pairs_to_try(log, pairs))}
+        shared["order"] = overlap.alike_together(shared["bits"])
+        shared["room"] = shared["room"][shared["order"]]
         costs = shared["room"] * (5 + comparisons(sizes, sample) / max(1, shared["room"].sum()) / 4)
         for held, terms in run(
             workers, _terms, shared, costs, portion(progress, 0.1, 1), "Following sequences"
@@ -83,8 +85,7 @@ def _terms(shared: Shared, first: int, end: int) -> tuple[Array, Array]:
     others = np.empty(users, np.uint16 if narrow else np.uint32)
     held, terms = np.empty(room, np.uint32), np.empty((room, 2))
     count = _fill_terms(
-        first,
-        end,
+        shared["order"][first:end],
         tuple(shared[name] for name in ("user_start", "user_items", "steps", "pair_start", "pair_neighbour")),
         tuple(shared[name] for name in ("is_popular", "item_start", "item_users")),
         tuple(shared[name] for name in ("start", "members", "pair_pattern", "bits", "sample")),
@@ -98,8 +99,7 @@ def _terms(shared: Shared, first: int, end: int) -> tuple[Array, Array]:
 
 @kernel
 def _fill_terms(
-    first: int,
-    end: int,
+    users: Array,
     sequences: Arrays,
     clickers: Arrays,
     lists: Arrays,
@@ -110,7 +110,7 @@ def _fill_terms(
 ) -> int:
     user_start, user_items, steps, pair_start, neighbour = sequences
     (is_popular, item_start, item_users), count = clickers, 0
-    for user in range(first, end):
+    for user in users:
         items, own_steps = user_items[user_start[user] : user_start[user + 1]], steps[user_start[user] :]
         found = _paths(items, own_steps, pair_start, neighbour, reached, held[count:], terms[count:])
         if found:
