@@ -18,6 +18,7 @@
   paper: "a4",
   margin: (x: (210mm - 468pt) / 2, y: 21mm),
   numbering: "1",
+  header-ascent: 45%,
   header: text(size: 9pt, weight: "bold", fill: rgb("#8a4500"), report.warning),
 )
 #show heading.where(level: 1): set text(size: 14pt, fill: accent)
@@ -29,7 +30,11 @@
 ])
 
 #let note(item) = if item.note != () {
-  block(above: 6pt, text(size: 9pt)[_Note._ #styled(item.note)])
+  block(above: 6pt, breakable: false, text(size: 9pt)[_Note._ #styled(item.note)])
+}
+
+#let continued(item) = context if here().page() > locate(label(item.key)).page() {
+  place(bottom, dy: -5pt, text(size: 9pt)[#strong(item.label) (continued)])
 }
 
 #let grid-of(item) = {
@@ -46,19 +51,19 @@
     stroke: none,
     inset: (x: 3.5pt, y: 3.2pt),
     table.header(
+      table.cell(colspan: count, align: left, inset: 0pt, continued(item)),
       table.hline(stroke: 0.8pt),
       ..spanners,
       ..item.header.map(words => table.cell(align: bottom, styled(words))),
       table.hline(stroke: 0.4pt),
     ),
-    ..for row in item.rows {
+    ..for (row, indents) in item.rows.zip(item.indents) {
       if row.len() == 1 {
         // A subheader is never left alone at the foot of a page, and returns on the next.
         (table.header(level: 2, table.cell(colspan: count, align: left, inset: (top: 5pt), emph(styled(row.first())))),)
       } else {
-        let indent = if item.grouped { 8pt } else { 0pt }
-        row.enumerate().map(((column, words)) => table.cell(
-          breakable: false, inset: (left: 3.5pt + if column == 0 { indent } else { 0pt }), styled(words),
+        row.zip(indents).map(((words, indent)) => table.cell(
+          breakable: false, inset: (left: 3.5pt + indent * 1pt), styled(words),
         ))
       }
     },
@@ -75,7 +80,7 @@
 
 #for item in report.blocks {
   if item.kind == "Heading" {
-    if item.appendix == "A" { pagebreak(weak: true) }
+    if item.level == 1 { place.flush() }
     heading(level: item.level, styled(item.text))
   } else if item.kind == "Paragraph" and item.role == "reference" {
     par(hanging-indent: 2em, text(size: 10pt, styled(item.text)))
@@ -88,6 +93,8 @@
   } else if item.kind == "Table" {
     exhibit(item, grid-of(item), breakable: item.long)
   } else {
-    exhibit(item, image(bytes(item.svg), format: "svg", width: item.width * 1pt, alt: item.alt))
+    let drawn = exhibit(item, image(bytes(item.svg), format: "svg", width: item.width * 1pt, alt: item.alt))
+    // Text fills the page that a tall figure does not fit on.
+    if item.tall { place(top, float: true, clearance: 1.8em, align(left, drawn)) } else { drawn }
   }
 }

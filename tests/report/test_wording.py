@@ -134,7 +134,7 @@ def test_the_winner_is_named_with_its_lead():
 
 def test_a_null_result_reads_as_one():
     text = said(small())
-    assert "No algorithm was rated reliably higher than another" in text
+    assert "There was no evidence that the algorithms differ in any of the 9 perceptions" in text
     assert "There was no evidence that curiosity moderates any of the 3 paths" in text
     assert "rated highest" not in text
     assert ("differed by" in text) == ("In groups this small, that may be chance." in text)
@@ -148,13 +148,26 @@ def test_a_difference_that_fails_the_correction_is_not_a_win():
     assert "This may be chance" in text
 
 
-def test_a_negative_path_falls_and_a_near_tie_has_no_strongest():
+@pytest.mark.parametrize(
+    ("strongest", "claim"),
+    [
+        (0.31, "was most closely tied to timeliness and serendipity."),
+        (0.37, "was most closely tied to timeliness and serendipity."),
+        (0.41, "rose most with timeliness"),
+    ],
+)
+def test_a_negative_path_falls_and_overlapping_paths_have_no_strongest(strongest, claim):
     assert "fell with fresh (β = −." in said(own_design())
     analysis = copy.deepcopy(fielded().analysis)
-    for cause, beta in {"relevance": 0.1, "novelty": 0.1, "timeliness": 0.31, "serendipity": 0.3}.items():
+    for cause, beta in {
+        "relevance": 0.1,
+        "novelty": 0.1,
+        "timeliness": strongest,
+        "serendipity": 0.3,
+    }.items():
         path = analysis["path_model"]["paths"][f"{cause} -> satisfaction"]
         path |= {"standardized": beta, "standardized_ci": [beta - 0.05, beta + 0.05], "p": 0.001}
-    assert "Satisfaction was most closely tied to timeliness and serendipity." in said(fielded(), analysis)
+    assert f"Satisfaction {claim}" in said(fielded(), analysis)
 
 
 def test_a_test_and_an_interval_that_disagree_are_pointed_out():

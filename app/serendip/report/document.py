@@ -64,6 +64,14 @@ class Table:
             for column in range(len(self.header))
         ]
 
+    def digits_short(self, column: int, cell: str) -> float:
+        """How far to indent a marked number, in digits, so that its point lines up with the others."""
+        return self._widest_whole_parts[column] - _whole_part(cell) if isinstance(cell, Marked) else 0
+
+    @cached_property
+    def _widest_whole_parts(self) -> list[float]:
+        return [max(map(_whole_part, cells)) for cells in zip(*self.data_rows, strict=True)]
+
     @property
     def long(self) -> bool:
         """It may break across pages."""
@@ -127,3 +135,9 @@ class Document:
 
 def _is_plain_number(cell: str) -> bool:
     return isinstance(cell, Numeral) and not isinstance(cell, Marked)
+
+
+def _whole_part(cell: str) -> float:
+    """The width in digits of what stands before a marked number's point. A comma is half a digit."""
+    whole = cell.partition(".")[0] if isinstance(cell, Marked) else ""
+    return len(whole) - whole.count(",") / 2

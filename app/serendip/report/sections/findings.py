@@ -39,7 +39,7 @@ def _algorithms(study: Study) -> Iterator[str]:
     if not any(significant(test["p"]) for test in tests.values()):
         gaps = " ".join(_widest_gap(study, variable, tests[variable]) for variable in main)
         yield (
-            f"{bold('No algorithm was rated reliably higher than another')} on any of the "
+            f"{bold('There was no evidence that the algorithms differ')} in any of the "
             f"{counted(len(tests), 'perception')} compared. {gaps}"
         )
         return
@@ -141,10 +141,11 @@ def drivers_of(study: Study, model: Model, outcome: str) -> str:
     explained = "" if share is None else f"The model explains {percent(share, 0)} of its variance."
     if not real:
         return sentences(bold(f"No predictor was reliably related to {study.name(outcome)}."), explained)
-    # One predictor is called the strongest only if its interval lies beyond the next one's estimate.
+    # One predictor is called the strongest only if its interval overlaps no other's.
     first, *others = real
     reach = min(map(abs, first["standardized_ci"]))
-    clear = bool(others) and reach > abs(others[0]["standardized"])
+    rivals = [path for path in others if max(map(abs, path["standardized_ci"])) >= reach]
+    clear = bool(others) and not rivals
     name = capital(study.name(outcome))
     if clear or not others:
         verb = ("rose" if first["standardized"] > 0 else "fell") + " most" * clear
@@ -152,7 +153,7 @@ def drivers_of(study: Study, model: Model, outcome: str) -> str:
         claim = bold(f"{name} {verb} with {study.name(first['cause'])}") + f" ({size})."
         claim += f" It also {_directions(study, others)}." * clear
     else:
-        leaders = study.names(path["cause"] for path in real if abs(path["standardized"]) >= reach)
+        leaders = study.names(path["cause"] for path in (first, *rivals))
         claim = f"{bold(f'{name} was most closely tied to {leaders}.')} It {_directions(study, real)}."
     absent = f"There was no evidence of a direct path from {study.names(null, 'or')}." * bool(null)
     return sentences(claim, absent, explained)

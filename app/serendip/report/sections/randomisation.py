@@ -34,7 +34,7 @@ def randomisation(study: Study) -> Blocks:
             ]
             for arm in arms
         ],
-        "Exclusions include those who dropped out.",
+        "Those who dropped out are among the excluded if they lack an answer that the analysis needs.",
         [("", 3), ("Dropped out", 2), ("Excluded", 2)],
     )
     if checks["balance"]:

@@ -12,6 +12,7 @@ from serendip.report.writers.typesetting import typeset_pdf
 
 PAGE_HEIGHT = 560
 """What a figure may take of a page, leaving room for its title and note."""
+_TALL = 330
 
 
 def write(document: Document) -> bytes:
@@ -35,7 +36,7 @@ def _data(block: Block, document: Document) -> dict[str, Any]:
 
     match block:
         case Heading():
-            return {"text": styled(block.title), "level": block.level, "appendix": block.appendix}
+            return {"text": styled(block.title), "level": block.level}
         case Paragraph():
             return {"text": styled(block.text), "role": block.role}
         case Bullets():
@@ -57,7 +58,6 @@ def _data(block: Block, document: Document) -> dict[str, Any]:
                 "header": [styled(cell) for cell in block.header],
                 "rows": [[styled(cell) for cell in row] for row in block.rows],
                 "flush_right": block.flush_right,
-                "grouped": block.grouped,
                 "long": block.long,
             }
         )
@@ -65,4 +65,5 @@ def _data(block: Block, document: Document) -> dict[str, Any]:
         "svg": block.drawing.svg,
         "alt": block.drawing.description,
         "width": printed_width(block),
+        "tall": block.drawing.height > _TALL,
     }

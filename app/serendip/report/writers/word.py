@@ -13,7 +13,7 @@ from docx.text.paragraph import Paragraph as WordParagraph
 
 from serendip.report.document import Block, Bullets, Code, Document, Figure, Heading, Paragraph, Table
 from serendip.report.text import italic, printable
-from serendip.report.writers.columns import INDENT, fit_columns
+from serendip.report.writers.columns import fit_columns
 from serendip.report.writers.pdf import printed_width
 from serendip.report.writers.typesetting import png
 from serendip.report.writers.word_styles import add_rule, element, prepare, table_style, underline
@@ -39,8 +39,7 @@ class _Writer:
     def block(self, block: Block) -> None:
         match block:
             case Heading():
-                heading = self.paragraph(block.title, f"Heading {block.level}")
-                heading.paragraph_format.page_break_before = block.appendix == "A" or None
+                self.paragraph(block.title, f"Heading {block.level}")
             case Paragraph():
                 self.paragraph(block.text, "Reference" if block.role == "reference" else "Body Text")
             case Bullets():
@@ -96,18 +95,19 @@ class _Writer:
             # A page may end within a long table, but not within one of its groups.
             following = table.rows[index + 1 : index + 2]
             keep = not (table.long and following and (len(following[0]) == 1 or not table.grouped))
-            first = self.row(row, cells if len(cells) > 1 else [italic(cells[0])], styles, keep)
-            if table.grouped and len(cells) > 1:
-                first.paragraph_format.left_indent = Pt(INDENT)
+            paragraphs = self.row(row, cells if len(cells) > 1 else [italic(cells[0])], styles, keep)
+            for paragraph, indent in zip(paragraphs, columns.indents[index], strict=False):
+                if indent:
+                    paragraph.paragraph_format.left_indent = Pt(indent)
 
-    def row(self, row: _Row, texts: Sequence[str], styles: Sequence[str], keep: bool) -> WordParagraph:
+    def row(self, row: _Row, texts: Sequence[str], styles: Sequence[str], keep: bool) -> list[WordParagraph]:
         row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
         paragraphs: list[WordParagraph] = [cell.paragraphs[0] for cell in row.cells]
         for paragraph, text, style in zip(paragraphs, texts, styles, strict=False):
             paragraph._p.style = style  # by id: python-docx would search every style for each cell
             self.fill(paragraph, text)
         paragraphs[0].paragraph_format.keep_with_next = keep or None
-        return paragraphs[0]
+        return paragraphs
 
     def spanners(self, row: _Row, table: Table, style: str) -> None:
         first = 0
