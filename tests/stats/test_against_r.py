@@ -28,7 +28,7 @@ def test_every_key_of_the_reference_results_matches(data, reference):
 
 
 def test_what_the_reference_results_do_not_cover_matches():
-    design = planned(screening=ALL_ROWS, pairwise_test="dunn", correction="holm", bootstrap=20)
+    design = planned(screening=ALL_ROWS, pairwise_test="dunn", correction="holm", bootstrap=40)
     assert mismatches(from_r()["report"], analysed(responses(), design)) == []
 
 

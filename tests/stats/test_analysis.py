@@ -231,9 +231,10 @@ def test_resampling_by_blocks_spreads_like_resampling_rows():
     assert stats.ks_2samp(ours, plain).pvalue > 0.01
 
 
-def test_the_bootstrap_p_is_below_5_percent_just_when_the_interval_excludes_zero():
+@pytest.mark.parametrize("samples", [40, 100, 500])
+def test_the_bootstrap_p_is_below_5_percent_just_when_the_interval_excludes_zero(samples):
     shifts = np.linspace(-5, 5, 2001)
-    draws = np.random.default_rng(1).gamma(9, 1 / 3, (500, 1)) - 3 + shifts
+    draws = np.random.default_rng(1).gamma(9, 1 / 3, (samples, len(shifts))) - 3 + shifts
     found = bias_corrected(shifts, draws)
     assert ((found.p < 0.05) == (found.limits.prod(axis=1) > 0)).all()
 

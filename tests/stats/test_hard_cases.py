@@ -14,7 +14,9 @@ from tests.support.outside import shared_file
 
 @pytest.mark.parametrize("count", [0, 1, 3])
 def test_too_few_responses(count):
-    analysis = analysed(responses().head(count).assign(finished=1.0), planned(bootstrap=50))
+    analysis = analysed(
+        responses().head(count).assign(finished=1.0, history_source="log"), planned(bootstrap=50)
+    )
     assert analysis["sample"]["analysed"] == count
     for section in ("path_model", "moderation", "normality", "scales", "spearman"):
         assert analysis["unavailable"][section].startswith("Too few responses")
@@ -58,7 +60,7 @@ def test_arms_that_do_not_overlap():
 
 
 def test_an_empty_arm_and_a_tiny_one():
-    table = responses().query("algorithm != 'hot'").assign(finished=1.0)
+    table = responses().query("algorithm != 'hot'").assign(finished=1.0, history_source="log")
     table = table.drop(table.query("algorithm == 'nov_cf'").index[2:])
     analysis = analysed(table)
     assert warns(analysis, "HOT is left out", "it has none")
@@ -66,6 +68,19 @@ def test_an_empty_arm_and_a_tiny_one():
     assert warns(analysis, "further from the planned shares")
     pair = analysis["comparison"]["novelty"]["pairs"]["rel_cf vs ser_cf"]
     assert pair["p_bonferroni"] == pair["p"]
+
+
+def test_another_tools_finished_column_implies_neither_the_papers_arms_nor_its_questions():
+    table = responses().query("algorithm in ('hot', 'ser_cf')").assign(**dict.fromkeys(CEI, np.nan))
+    analysis = analysed(table.assign(finished=1.0))
+    assert list(analysis["randomisation"]["assignment"]["counts"]) == ["hot", "ser_cf"]
+    assert analysis == analysed(table)
+
+
+def test_too_few_bootstrap_samples_are_not_credited_with_the_intervals():
+    few, none = (analysed(responses(), planned(bootstrap=samples)) for samples in (30, 0))
+    assert few["path_model"] == none["path_model"]
+    assert few["moderation"] == none["moderation"]
 
 
 def test_a_single_arm():
@@ -205,7 +220,7 @@ def test_nullable_integers_and_any_index_give_the_same_result():
 
 
 def test_optional_questions_that_nobody_answered():
-    analysis = analysed(responses().assign(finished=1.0, gender=None, age=np.nan))
+    analysis = analysed(responses().assign(finished=1.0, history_source="log", gender=None, age=np.nan))
     assert "known in fewer than two arms" in analysis["unavailable"]["randomisation.balance.gender"]
     assert list(analysis["randomisation"]["balance"]) == list(analysis["multi_group"]) == ["curiosity"]
 
@@ -235,5 +250,5 @@ def test_any_small_and_damaged_table_gives_strict_json(count, coarse, emptied, d
         table[name] = table[name].clip(upper=ceiling)
     table = table.mask(np.random.default_rng(count).random(table.shape) < blank)
     table = table.assign(**dict.fromkeys(emptied, np.nan)).drop(columns=dropped)
-    sample = analysed(table, planned(bootstrap=25, screening={"outliers": rule}))["sample"]
+    sample = analysed(table, planned(bootstrap=45, screening={"outliers": rule}))["sample"]
     assert sample["analysed"] + sum(sample["excluded"].values()) == count

@@ -58,7 +58,8 @@ def test_a_blank_trait_makes_a_row_incomplete_only_when_it_is_the_moderator():
 
 
 def test_people_who_have_not_reached_a_page_are_incomplete_even_if_nobody_has():
-    table = simulate(PAPER, 2).assign(finished=0.0, **{f"cei_{i}": np.nan for i in range(1, 11)})
+    table = simulate(PAPER, 2).assign(finished=0.0, history_source="log")
+    table[[f"cei_{i}" for i in range(1, 11)]] = np.nan
     assert reasons(table) == ["incomplete", "incomplete"]
 
 

@@ -11,7 +11,8 @@ from serendip.stats.inference import Z95
 from serendip.stats.notes import Notes
 from serendip.stats.results.models import Bootstrap
 
-FEWEST_SAMPLES = 20
+FEWEST_SAMPLES = 40
+"""With fewer, even the range of the samples is no more than a 95% interval, and no p is below .05."""
 _SAMPLES_AT_ONCE = 500
 _CELLS_AT_ONCE = 1_000_000
 _ROWS_AT_ONCE = 256
@@ -86,4 +87,7 @@ def bias_corrected(estimates: Floats, draws: Floats) -> Intervals:
     negative = (ordered < 0).sum(axis=0).clip(1, count - 1)
     before, after = ordered[negative - 1, columns], ordered[negative, columns]
     zero_at = negative + (-before / np.where(after > before, after - before, np.inf)).clip(0, 1)
-    return Intervals(limits.T, 2 * ndtr(-abs(ndtri(zero_at / (count + 1)) - 2 * bias)))
+    p = 2 * ndtr(-abs(ndtri(zero_at / (count + 1)) - 2 * bias))
+    # Zero beyond every sample may be far beyond: the bias must not move it back inside the interval.
+    beyond = (ordered[0] > 0) | (ordered[-1] < 0)
+    return Intervals(limits.T, np.where(beyond, p.clip(max=2 / (count + 1)), p))

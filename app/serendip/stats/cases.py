@@ -54,12 +54,16 @@ class Cases:
     numbers: dict[str, Floats]
     categories: dict[str, Groups]
     notes: Notes
+    fielded: bool = False
+    """Serendip collected these rows, so the design says which questions and arms there were."""
 
     @classmethod
     def of(cls, responses: pd.DataFrame, design: StudyDesign) -> Self:
         """A blank column counts as absent, unless the table has people who are still on their way to it."""
         questions = design.questions
-        keeps_blank = questions if "finished" in responses else {}
+        # Qualtrics has a column Finished too, so that alone does not tell.
+        fielded = "finished" in responses and "history_source" in responses
+        keeps_blank = questions if fielded else {}
         filled = [name for name in responses if name in keeps_blank or responses[name].notna().any()]
         table = score(responses[filled], design)
         numeric = {*design.variables, *(n for n, c in RECORD_COLUMNS.items() if c.kind in ("number", "flag"))}
@@ -81,6 +85,7 @@ class Cases:
             {n: numbers(table, n) for n in columns if n in numeric or n.startswith(MEASURE_PREFIX)},
             {name: _groups(table[name], order) for name, order in orders.items() if name in table},
             Notes(),
+            fielded,
         )
 
     @property

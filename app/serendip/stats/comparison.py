@@ -38,7 +38,7 @@ def arms_of_size(arms: Groups, smallest: int) -> Groups:
 def planned_arms(cases: Cases) -> list[str]:
     """The design's arms if the data comes from it; otherwise those that the data has."""
     found, planned = cases.groups(ARM).names, [arm.name for arm in cases.design.arms]
-    return planned if "finished" in cases.numbers and set(found) <= set(planned) else list(found)
+    return planned if cases.fielded and set(found) <= set(planned) else list(found)
 
 
 def compare_arms(cases: Cases) -> Comparison:

@@ -35,7 +35,7 @@ class Draws:
 
 
 def resample(cases: Cases, solution: Solution, values: Floats, subject: str) -> Draws | None:
-    """The model's parameters in each bootstrap sample of these rows, if the plan asks for any."""
+    """The model's parameters in each bootstrap sample of these rows, if there are enough for intervals."""
     samples = cases.design.analysis.bootstrap
     if not samples:
         return None
@@ -44,7 +44,8 @@ def resample(cases: Cases, solution: Solution, values: Floats, subject: str) -> 
     if not solution.structure.has_closed_form:
         variances = _evaluate(solution.structure, lambda each: diagonal(each.covariances)[None], parameters)
         parameters = parameters[(variances[0] > 0).all(axis=1)]
-    return Draws(parameters, count_failures(samples, len(parameters), cases.notes, subject))
+    record = count_failures(samples, len(parameters), cases.notes, subject)
+    return Draws(parameters, record) if len(parameters) >= FEWEST_SAMPLES else None
 
 
 def estimate(solution: Solution, quantities: Quantities, draws: Draws | None = None) -> list[Effect]:
@@ -56,7 +57,7 @@ def estimate(solution: Solution, quantities: Quantities, draws: Draws | None = N
     slopes = (up - down) / (2 * diagonal(steps)[:, None])
     errors = np.sqrt(((spread @ slopes) * slopes).sum(axis=1).clip(0))
     effects = [_normal_effect(*each) for each in np.vstack([values, errors]).T.tolist()]
-    if draws and len(draws.parameters) >= FEWEST_SAMPLES:
+    if draws:
         resampled = _evaluate(structure, quantities, draws.parameters)
         raw, standardised = (bias_corrected(values[kind], resampled[kind]) for kind in (0, 1))
         for index in np.flatnonzero(np.isfinite(resampled).all(axis=(0, 1))):
