@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import sys
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -65,6 +66,43 @@ def test_chinese_headings_and_names_in_gb18030(file):
     catalog = "商品编号,商品名称,类别,价格\n12,西湖龙井绿茶,饮料,12.5元\n".encode("gb18030")
     item = read_shop(file(as_csv(CLICKS)), file(catalog)).catalog.to_pylist()[0]
     assert (item["name"], item["price"], item["currency"]) == ("西湖龙井绿茶", 12.5, "CNY")
+
+
+def catalog_of(names):
+    rows = ([number, name, "all"] for number, name in enumerate(names.split(",") * 10))
+    return as_csv([["item_id", "name", "category"], *rows])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("shift_jis", "緑茶ティーバッグ,ワイヤレスイヤホン,木綿のシャツ,子供用の靴"),
+        ("big5", "無線藍牙耳機,夏季連衣裙,兒童運動鞋,不鏽鋼保溫杯"),
+        ("cp949", "무선 이어폰,녹차 티백,어린이 운동화"),
+    ],
+)
+def test_east_asian_encodings_are_read_right(file, encoding, names):
+    shop = read_shop(file(as_csv(CLICKS)), file(catalog_of(names).encode(encoding)))
+    assert set(shop.catalog["name"].to_pylist()) == set(names.split(","))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", "Чайник электрический,Зелёный чай,Детские кроссовки"),
+        ("iso8859-2", "Książka kucharska,Żółty ser,Masło świeże,Mąka pszenna"),
+    ],
+)
+def test_other_code_pages_are_asked_about(file, asked, encoding, names):
+    clicks, content = file(as_csv(CLICKS)), catalog_of(names).encode(encoding)
+    assert asked(read_shop, clicks, file(content))["encoding"].choices[0].value == encoding
+    shop = read_shop(clicks, file(content, encoding=encoding))
+    assert set(shop.catalog["name"].to_pylist()) == set(names.split(","))
+
+
+def test_commas_alone_need_no_dialect_detector(file, monkeypatch):
+    monkeypatch.setitem(sys.modules, "clevercsv", None)
+    assert read_shop(file(as_csv(CLICKS)), file(catalog_of("Tea,Ice"))).clicks.num_rows
 
 
 def test_text_that_is_ascii_for_megabytes_goes_on_as_utf8_or_asks(file, asked):

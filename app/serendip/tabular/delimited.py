@@ -1,5 +1,6 @@
 """CSV and its relatives. pyarrow reads regular blocks, and `csv` those with ragged or multi-line rows."""
 
+import codecs
 import csv
 import io
 import re
@@ -21,18 +22,12 @@ from serendip.tabular.unpacking import Payload
 
 _BLOCK_CHARACTERS = 4 * limits.MIB
 _DIALECT_LINES, _DIALECT_CHARACTERS = 40, 50_000
-_ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "gb18030",
-)
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS += ("gb18030", "cp932", "big5hkscs", "cp949", "euc_jis_2004")
+# chardet takes some Windows-1252 text for one of these, so its word is not enough to read a file by.
+_LOOK_ALIKES = ("cp1250", "iso8859-2", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255", "cp1256", "cp874")
 _MOVIELENS_LINE = re.compile(r"\s*\w+::")
+_OTHER_SEPARATORS = ";\t|"
 _UNIT_SEPARATOR = "\x1f"
 
 csv.field_size_limit(limits.MAX_LINE_CHARACTERS)
@@ -47,15 +42,16 @@ class Text:
     def of(cls, payload: Payload) -> "Text":
         import chardet
 
-        sample = payload.sample
-        encoding = payload.source.options.encoding
-        encoding = (
-            encoding
-            or chardet.detect(sample, max_bytes=len(sample) or 1, include_encodings=_ENCODINGS)["encoding"]
-        )
-        if encoding is None:
+        if given := payload.source.options.encoding:
+            return cls(payload, given)
+        sample, known = payload.sample, _ENCODINGS + _LOOK_ALIKES
+        found = chardet.detect(sample, max_bytes=len(sample) or 1, include_encodings=known)["encoding"]
+        if found is None:
             raise SerendipError(f"{payload.source} is not a CSV, Excel, Parquet, JSON Lines or SPSS file.")
-        return cls(payload, "utf-8" if encoding == "ascii" else encoding)
+        if (codec := codecs.lookup(found).name) in _LOOK_ALIKES:
+            doubt = f"The file is not UTF-8, and could be {codec} or Western European text (cp1252)."
+            raise _which_encoding(payload, doubt, [codec, "cp1252", "gb18030", *_LOOK_ALIKES])
+        return cls(payload, "utf-8" if found == "ascii" else found)
 
     @contextmanager
     def open(self) -> Iterator[io.TextIOWrapper]:
@@ -63,11 +59,8 @@ class Text:
             with self.payload.open() as stream, io.TextIOWrapper(stream, self.encoding) as text:
                 yield text
         except UnicodeError:
-            asked = f"Part of the file is not {self.encoding} text. Which encoding does it have?"
-            question = Question(
-                key="encoding", text=asked, choices=choices(["utf-8", "cp1252", "gb18030", "utf-16"])
-            )
-            raise UnclearFileError(self.payload.source, [question]) from None
+            doubt = f"Part of the file is not {self.encoding} text."
+            raise _which_encoding(self.payload, doubt, ["utf-8", "cp1252", "gb18030", "utf-16"]) from None
 
     def lines(self, stream: io.TextIOWrapper) -> Iterator[str]:
         while line := stream.readline(limits.MAX_LINE_CHARACTERS + 1):
@@ -87,6 +80,11 @@ class Text:
                 self.check_line(len(block) - start if end < 0 else 0)
                 start = end + 1
             yield block.removeprefix("\ufeff")
+
+
+def _which_encoding(payload: Payload, doubt: str, likely: list[str]) -> UnclearFileError:
+    question = Question(key="encoding", text=f"{doubt} Which encoding does it have?", choices=choices(likely))
+    return UnclearFileError(payload.source, [question])
 
 
 @dataclass(frozen=True)
@@ -199,7 +197,9 @@ def delimited_grid(text: Text) -> Grid:
 def _separator_of(sample: str) -> str:
     if _MOVIELENS_LINE.match(sample):
         return "::"
+    if not any(mark in sample for mark in _OTHER_SEPARATORS):
+        return ","  # There is nothing to choose, and clevercsv is slow to import.
     from clevercsv import Detector
 
-    dialect = Detector().detect(sample.replace("\0", ""), delimiters=",;\t|")
+    dialect = Detector().detect(sample.replace("\0", ""), delimiters="," + _OTHER_SEPARATORS)
     return str((dialect and dialect.delimiter) or ",")
