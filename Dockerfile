@@ -2,7 +2,7 @@ FROM python:3.11-slim-bookworm
 
 # PDF reports need a font for every script in a study; Noto CJK covers Chinese, Japanese and Korean.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends fonts-noto-cjk fonts-noto-core fonts-liberation \
+    && apt-get install -y --no-install-recommends fonts-noto-cjk fonts-noto-core fonts-liberation fonts-noto-color-emoji \
     && rm -rf /var/lib/apt/lists/*
 
 WORKDIR /src
