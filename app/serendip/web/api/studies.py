@@ -25,12 +25,16 @@ from serendip.web.common import SiteDep, attachment, full_url
 
 router = APIRouter(prefix="/studies", tags=["Studies"])
 
-Slug = Annotated[str, Field(pattern=SLUG_PATTERN, description="Part of the study's link.", examples=["spring"])]
+Slug = Annotated[
+    str, Field(pattern=SLUG_PATTERN, description="Part of the study's link.", examples=["spring"])
+]
 
 
 class DesignSource(Body):
     design: StudyDesign | None = Field(None, description="The design as JSON.")
-    toml: str | None = Field(None, max_length=MAX_DESIGN_CHARACTERS, description="Or as the text of a design file.")
+    toml: str | None = Field(
+        None, max_length=MAX_DESIGN_CHARACTERS, description="Or as the text of a design file."
+    )
 
     @model_validator(mode="after")
     def _not_both(self) -> Self:
@@ -125,7 +129,9 @@ def delete_study(
 
 
 @router.post("/{study}/copies", status_code=201)
-def clone_study(site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: Copy) -> StudyReply:
+def clone_study(
+    site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: Copy
+) -> StudyReply:
     """Create a draft with the same design and dataset."""
     return _reply(site, request, drafts.clone_study(site, actor, study, body.slug))
 
@@ -143,7 +149,9 @@ def get_design_file(study: StudyToView) -> PlainTextResponse:
 
 
 @router.put("/{study}/design")
-def replace_design(site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: DesignChange) -> StudyReply:
+def replace_design(
+    site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: DesignChange
+) -> StudyReply:
     """Replace the design of a draft."""
     design = body.read()
     if design is None:
@@ -152,13 +160,17 @@ def replace_design(site: SiteDep, request: Request, actor: ActorDep, study: Stud
 
 
 @router.put("/{study}/dataset")
-def change_dataset(site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: DatasetChoice) -> StudyReply:
+def change_dataset(
+    site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: DatasetChoice
+) -> StudyReply:
     """Move a draft to another dataset."""
     return _reply(site, request, drafts.change_dataset(site, actor, study, body.dataset))
 
 
 @router.put("/{study}/schedule")
-def set_schedule(site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: Schedule) -> StudyReply:
+def set_schedule(
+    site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: Schedule
+) -> StudyReply:
     """Set the target size and the opening and closing times, before or after launch."""
     return _reply(site, request, lifecycle.set_schedule(site, actor, study, body))
 
@@ -175,7 +187,9 @@ def start_check(site: SiteDep, actor: ActorDep, study: StudyToEdit) -> JobReply:
 @router.get("/{study}/check")
 def get_readiness(site: SiteDep, study: StudyToEdit) -> Readiness:
     """What stands in the way of a launch, and the latest pre-launch check."""
-    return Readiness.model_validate({"obstacles": readiness.obstacles(site, study), "check": readiness.latest_check(site, study)})
+    return Readiness.model_validate(
+        {"obstacles": readiness.obstacles(site, study), "check": readiness.latest_check(site, study)}
+    )
 
 
 @router.post("/{study}/launch")
@@ -185,7 +199,9 @@ def launch_study(site: SiteDep, request: Request, actor: ActorDep, study: StudyT
 
 
 @router.put("/{study}/state")
-def set_state(site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: StateChange) -> StudyReply:
+def set_state(
+    site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: StateChange
+) -> StudyReply:
     """Pause, close or reopen a launched study. Whoever has started may finish."""
     move = {"open": lifecycle.resume, "paused": lifecycle.pause, "closed": lifecycle.close}[body.state]
     return _reply(site, request, move(site, actor, study))
