@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -53,7 +53,10 @@ class Database:
             connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else {"connect_timeout": 5},
         )
         # SQLite's own wait sleeps and polls; a lock hands over between threads at once.
-        self._writer = threading.Lock()
+        self.turn_to_write: AbstractContextManager[Any] = (
+            threading.Lock() if self.is_sqlite else nullcontext()
+        )
+        self.begin_write = "BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN"
         if self.is_sqlite:
             event.listen(self.engine, "connect", _configure_sqlite)
 
@@ -74,12 +77,8 @@ class Database:
         SQLite runs writers one at a time. Postgres does not, so a row that is read and then changed
         needs `with_for_update()`, which SQLite ignores.
         """
-        if self.is_sqlite:
-            with self._writer, self._transaction("BEGIN IMMEDIATE") as connection:
-                yield connection
-        else:
-            with self._transaction("BEGIN") as connection:
-                yield connection
+        with self.turn_to_write, self._transaction(self.begin_write) as connection:
+            yield connection
 
     def upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""

@@ -4,7 +4,6 @@ For these, SQLAlchemy's connections and results cost more than the database does
 SQLAlchemy once, and then handed straight to the driver, on a connection from the same pool.
 """
 
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -17,8 +16,6 @@ from sqlalchemy.exc import DBAPIError
 from serendip.infra.database import Database
 
 Converter = Callable[[Any], Any] | None
-
-_SQLITE_WRITER = threading.Lock()  # hands over at once, where SQLite's own wait sleeps and polls
 
 
 @dataclass(frozen=True)
@@ -69,11 +66,7 @@ def express_read(db: Database) -> AbstractContextManager[Express]:
 
 def express_write(db: Database) -> AbstractContextManager[Express]:
     """As `Database.write`."""
-    return (
-        _session(db, "BEGIN IMMEDIATE", _SQLITE_WRITER)
-        if db.is_sqlite
-        else _session(db, "BEGIN", nullcontext())
-    )
+    return _session(db, db.begin_write, db.turn_to_write)
 
 
 @contextmanager
