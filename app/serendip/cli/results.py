@@ -9,22 +9,20 @@ import typer
 
 from serendip.cli.analyze import Outliers, text_of
 from serendip.cli.console import progress_bar, say
+from serendip.cli.naming import Slug, open_study
 from serendip.errors import SerendipError
 from serendip.report.media import FORMATS
 
 if TYPE_CHECKING:
     from serendip.infra.site import Site
     from serendip.results.downloads import Attempt
-    from serendip.studies.study import Study
 
 commands = typer.Typer()
-
-StudyName = Annotated[str, typer.Argument(help="The study's name, as in its link.")]
 
 
 @commands.command("export")
 def export(
-    study: StudyName,
+    study: Slug,
     out: Annotated[Path, typer.Option(dir_okay=False, help="The file: .csv, .xlsx, .sav or .parquet.")],
     identities: Annotated[bool, typer.Option("--identities", help="Add shop and panel ids.")] = False,
     codebook: Annotated[
@@ -41,7 +39,7 @@ def export(
     format = _format_of(out, get_args(ExportFormat))
     if codebook and _format_of(codebook, ["csv"]) and codebook.resolve() == out.resolve():
         raise SerendipError("The responses and the codebook need different names.")
-    site, found = _open(study)
+    site, found = open_study(study)
     _save(site, exported_responses(site, OPERATOR, found, format, identify=identities), out)
     if codebook:
         codebook.write_bytes(codebook_csv(found.design, codebook_columns(site, found)))
@@ -49,7 +47,7 @@ def export(
 
 @commands.command("report")
 def report(
-    study: StudyName,
+    study: Slug,
     out: Annotated[list[Path], typer.Option(dir_okay=False, help=f"As .{', .'.join(FORMATS)}. Repeats.")],
     model: Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="In lavaan syntax.")] = None,
     moderator: Annotated[str | None, typer.Option(help="A scale or item.")] = None,
@@ -67,7 +65,7 @@ def report(
     formats = {path: _format_of(path, FORMATS) for path in out}
     screening = _given(outliers=outliers and outliers.value, minimum_seconds=minimum_seconds)
     changes = _given(model=model and text_of(model), moderator=moderator, bootstrap=bootstrap, seed=seed)
-    site, found = _open(study)
+    site, found = open_study(study)
     plan = with_changes(found.design, changes | {"screening": screening}).analysis
     asked = request_report(
         site, OPERATOR, found, plan, keep=plan != found.design.analysis, first_format=formats[out[0]]
@@ -92,17 +90,6 @@ def _format_of(path: Path, formats: Sequence[str]) -> str:
     if not path.parent.is_dir():
         raise SerendipError(f"The folder {path.parent} does not exist.")
     return format
-
-
-def _open(name: str) -> "tuple[Site, Study]":
-    from serendip.infra.site import open_site
-    from serendip.studies.study import load_study
-
-    site = open_site()
-    study = load_study(site, name)
-    if study.simulated:
-        say("This study's responses are simulated.")
-    return site, study
 
 
 def _save(site: "Site", attempt: "Attempt", path: Path) -> None:

@@ -4,15 +4,18 @@ import signal
 import socket
 import sys
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from serendip.errors import SerendipError
-from serendip.infra.site import Site
+
+if TYPE_CHECKING:
+    from serendip.infra.site import Site
 
 _SHUTDOWN_SECONDS = 20
 
 
 def run_server(
-    site: Site, host: str, port: int, workers: int = 1, links: Mapping[str, str] | None = None
+    site: "Site", host: str, port: int, workers: int = 1, links: Mapping[str, str] | None = None
 ) -> None:
     """`links` are labelled paths to print above the dashboard's."""
     import uvicorn
@@ -48,7 +51,7 @@ def run_server(
         )
 
 
-def _ways_in(site: Site) -> dict[str, str]:
+def _ways_in(site: "Site") -> dict[str, str]:
     from serendip.accounts.setup import setup_path
 
     path = setup_path(site)

@@ -6,17 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from serendip.cli.console import progress_bar, say
+from serendip.cli.naming import Slug, open_study
 
 if TYPE_CHECKING:
     from serendip.design.study import StudyDesign
-    from serendip.infra.site import Site
-    from serendip.studies.study import Study
 
 commands = typer.Typer()
 group = typer.Typer(no_args_is_help=True)
 commands.add_typer(group, name="study", help="Create, check, launch, pause and close studies.")
 
-Slug = Annotated[str, typer.Argument(metavar="STUDY", help="The study's short name, as in its link.")]
 DesignFile = Annotated[
     Path | None, typer.Option("--design", exists=True, dir_okay=False, help="A design file.")
 ]
@@ -55,7 +53,7 @@ def show_design(slug: Slug, design: DesignFile = None) -> None:
     from serendip.design.document import design_to_toml
     from serendip.studies.drafts import save_design
 
-    site, study = _open(slug)
+    site, study = open_study(slug)
     if replacement := _read(design):
         save_design(site, OPERATOR, study, replacement)
     else:
@@ -69,7 +67,7 @@ def check(slug: Slug) -> None:
     from serendip.jobs.running import run_now
     from serendip.studies.readiness import HANDLERS, request_check
 
-    site, study = _open(slug)
+    site, study = open_study(slug)
     with progress_bar() as progress:
         result = run_now(site, request_check(site, OPERATOR, study), HANDLERS, progress)
     arms, label = result["arms"], study.design.arm_label
@@ -93,7 +91,7 @@ def launch(
     from serendip.accounts.actor import OPERATOR
     from serendip.studies import lifecycle
 
-    site, study = _open(slug)
+    site, study = open_study(slug)
     if target:
         schedule = study.schedule.model_copy(update={"target_size": target})
         study = lifecycle.set_schedule(site, OPERATOR, study, schedule)
@@ -107,7 +105,9 @@ def plan(slug: Slug) -> None:
     """Print the plan that was frozen at launch, for a preregistration."""
     from serendip.studies.plan import frozen_plan
 
-    typer.echo(frozen_plan(*_open(slug)).encode(), nl=False)  # as bytes, or its hash would vary by system
+    typer.echo(
+        frozen_plan(*open_study(slug)).encode(), nl=False
+    )  # as bytes, or its hash would vary by system
 
 
 @group.command("pause")
@@ -132,16 +132,8 @@ def _move(slug: str, step: str) -> None:
     from serendip.accounts.actor import OPERATOR
     from serendip.studies import lifecycle
 
-    site, study = _open(slug)
+    site, study = open_study(slug)
     say(f"The study is {getattr(lifecycle, step)(site, OPERATOR, study).state}.")
-
-
-def _open(slug: str) -> tuple["Site", "Study"]:
-    from serendip.infra.site import open_site
-    from serendip.studies.study import load_study
-
-    site = open_site()
-    return site, load_study(site, slug)
 
 
 def _read(design: Path | None) -> "StudyDesign | None":

@@ -22,8 +22,8 @@ from serendip.tabular.unpacking import Payload
 
 _BLOCK_CHARACTERS = 4 * limits.MIB
 _DIALECT_LINES, _DIALECT_CHARACTERS = 40, 50_000
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_ENCODINGS += ("gb18030", "cp932", "big5hkscs", "cp949", "euc_jis_2004")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ENCODINGS = (*_UNICODE, "cp1252", "gb18030", "cp932", "big5hkscs", "cp949", "euc_jis_2004")
 # chardet takes some Windows-1252 text for one of these, so its word is not enough to read a file by.
 _LOOK_ALIKES = ("cp1250", "iso8859-2", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255", "cp1256", "cp874")
 _MOVIELENS_LINE = re.compile(r"\s*\w+::")
