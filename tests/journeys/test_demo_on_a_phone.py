@@ -20,13 +20,13 @@ def test_from_the_link_to_thanks_and_from_sign_in_to_a_report(settings, browser)
         page.get_by_label("Email address").fill(EMAIL)
         for field in page.locator("[type=password]").all():
             field.fill(PASSWORD)
-        page.locator("main form button").click()
+        page.get_by_role("button", name="Create account").click()
         page.wait_for_url(f"{server.url}/admin")
         page.context.clear_cookies()
 
         page.goto(f"{server.url}/admin/studies/demo/reports")
         page.get_by_label("Email address").fill(EMAIL)
-        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_label("Password", exact=True).fill(PASSWORD)
         page.get_by_role("button", name="Sign in").click()
         page.locator("main form button").first.click()
         with page.expect_download() as download:

@@ -1,6 +1,7 @@
 """Each format read back by a program that is not ours."""
 
 import io
+import re
 import subprocess
 import zipfile
 
@@ -45,6 +46,13 @@ def pdf_pages(content):
         .stdout.decode()
         .split("\f")[:-1]
     )
+
+
+def pdf_prose(content):
+    """In reading order, which a floating figure or a page's header does not interrupt."""
+    command = [program("pdfinfo"), "-struct-text", "-"]
+    tree = subprocess.run(command, input=content, capture_output=True, check=True).stdout.decode()
+    return "".join(re.findall(r'^ *"(.*)"$', tree, re.M))
 
 
 def members(content):

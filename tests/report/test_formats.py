@@ -141,11 +141,8 @@ def test_every_sentence_is_in_every_format(format):
     def squeezed(text):
         return re.sub(r"\s", "", text)
 
-    document = fielded().document
-    text = reading.all_text(format, fielded().file(format))
-    if format == "pdf":
-        text = re.sub(rf"\n +\d+\s+{SIMULATED}", "", text)
-    text = squeezed(text)
+    document, content = fielded().document, fielded().file(format)
+    text = squeezed(reading.pdf_prose(content) if format == "pdf" else reading.all_text(format, content))
     passages = [block.text for block in document.blocks if isinstance(block, Paragraph)]
     passages += [item for block in document.blocks if isinstance(block, Bullets) for item in block.items]
     assert [passage for passage in passages if squeezed(document.plain(passage)) not in text] == []

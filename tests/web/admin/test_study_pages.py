@@ -72,10 +72,8 @@ def test_a_viewer_sees_no_shop_ids(site, app, me, worker):
     me.submit(f"{HOME}/launch", "Run the check")
     wait_until(lambda: "Side by side" in me.get(f"{HOME}/launch").text)
     for path in (f"{HOME}/launch", f"{HOME}/preview"):
-        assert [any(user in text_of(who.get(path)) for user in USERS) for who in (me, viewer)] == [
-            True,
-            False,
-        ]
+        pages = [text_of(who.get(path)) for who in (me, viewer)]
+        assert [any(user in page for user in USERS) for page in pages] == [True, False]
 
 
 def test_a_study_is_paused_resumed_closed_and_reopened(site, me):
