@@ -1,7 +1,7 @@
 """What every benchmark returns, and how it is printed."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 
@@ -25,12 +25,13 @@ class Figure:
         return f"| {self.name} | {value} {self.unit} | {target} | {met} | {self.detail} |"
 
 
-def print_table(figures: list[Figure]) -> None:
+def print_table(figures: Iterable[Figure]) -> None:
     print("| Figure | Measured | Target | Met | Detail |\n|---|---|---|---|---|")
-    print(*(figure.row() for figure in figures), sep="\n", flush=True)
+    for figure in figures:
+        print(figure.row(), flush=True)
 
 
-def run(measure: Callable[[bool], list[Figure]]) -> None:
+def run(measure: Callable[[bool], Iterable[Figure]]) -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--quick", action="store_true", help="small inputs only")
     print_table(measure(parser.parse_args().quick))

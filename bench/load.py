@@ -158,17 +158,15 @@ def rush(site: Site, server: Server, reported: Study, people: int, name: str) ->
     def keep_workers_busy(start: threading.Event, stop: threading.Event) -> None:
         start.wait(300)
         headers = {"authorization": f"Bearer {create_token(site, OPERATOR, 'bench')}"}
-        with httpx.Client(
-            base_url=f"{server.url}/api/v1/studies/{reported.slug}", headers=headers, timeout=300
-        ) as api:
+        with httpx.Client(base_url=f"{server.url}/api/v1", headers=headers, timeout=300) as api:
             build = None
             for seed in count(2):
                 if build is None or get_job(site, build).ended:
                     build = request_model(
                         site, OPERATOR, reported.dataset_id, ModelSettings(seed=seed)
                     ).job_id
-                report = api.post("/reports", json={"seed": seed}).raise_for_status().json()
-                api.get(f"/reports/{report['id']}/report.pdf").raise_for_status()
+                report = api.post(f"/studies/{reported.slug}/reports", json={"seed": seed}).raise_for_status()
+                api.get(f"/reports/{report.json()['id']}/report.pdf").raise_for_status()
                 if stop.is_set():
                     return
 
@@ -198,7 +196,7 @@ def rush(site: Site, server: Server, reported: Study, people: int, name: str) ->
 
 def measure_on(
     name: str, folder: Path, urls: tuple[str | None, str | None], database: list[int], quick: bool
-) -> list[Figure]:
+) -> Iterator[Figure]:
     people = 150 if quick else 600
     with otree_server(folder / "otree", urls[0], WARM_UP + (30 if quick else 100)) as (pid, links):
         peer = cost_of(links, [pid, *database])
@@ -208,26 +206,22 @@ def measure_on(
         site, OPERATOR, "shop", Source(shop / "clicks.csv.gz"), Source(shop / "catalog.csv.gz")
     )
     ensure_model(site, dataset.id, ModelSettings())
-    figures = []
     for workers in (1, 2):
         with settled_server(site, workers) as server:
             study = new_study(site)
             ours = our_cost(site, study, server, people, database)
             title = f"oTree's server CPU per participant against ours, {name}, --workers {workers}"
-            figures.append(
-                Figure(title, peer.cpu_ms / ours.cpu_ms, at_least=10, detail=f"{peer} against {ours}")
-            )
+            yield Figure(title, peer.cpu_ms / ours.cpu_ms, at_least=10, detail=f"{peer} against {ours}")
             if workers == 2:
-                figures += rush(site, server, study, 200 if quick else 1000, name)
+                yield from rush(site, server, study, 200 if quick else 1000, name)
     with settled_server(site, 1) as server:
-        figures.append(growth(site, server, people, 20_000 if quick else 1_000_000, database, name))
+        yield growth(site, server, people, 20_000 if quick else 1_000_000, database, name)
     site.db.close()
-    return figures
 
 
-def measure(quick: bool) -> list[Figure]:
+def measure(quick: bool) -> Iterator[Figure]:
     with TemporaryDirectory() as folder:
-        figures = measure_on("SQLite", Path(folder), (None, None), [], quick)
+        yield from measure_on("SQLite", Path(folder), (None, None), [], quick)
     with ExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory())
         cluster = stack.enter_context(running_cluster(postgres_binaries(), durable=True))
@@ -235,7 +229,7 @@ def measure(quick: bool) -> list[Figure]:
             stack.enter_context(new_database(cluster.url)),
             stack.enter_context(new_database(cluster.url)),
         )
-        return figures + measure_on("Postgres", Path(folder), urls, [cluster.pid], quick)
+        yield from measure_on("Postgres", Path(folder), urls, [cluster.pid], quick)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from serendip.cli.console import say
+from serendip.cli.naming import Slug, open_study
 from serendip.errors import SerendipError
 
 commands = typer.Typer()
@@ -10,7 +11,7 @@ commands = typer.Typer()
 
 @commands.command("invite")
 def invite_users(
-    study: Annotated[str, typer.Argument(metavar="STUDY", help="The study's name in its address.")],
+    study: Slug,
     user: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="A user's id in the shop. Repeats.")
     ] = None,
@@ -25,12 +26,10 @@ def invite_users(
         raise SerendipError("Say whom to invite, with --user ID or --count N.")
 
     from serendip.accounts.actor import OPERATOR
-    from serendip.infra.site import open_site
     from serendip.participation.invitations import MAX_INVITATIONS, Invitee, invite, users_of_log
-    from serendip.studies.study import load_study
 
-    site = open_site()
-    found, named = load_study(site, study), user or []
+    site, found = open_study(study)
+    named = user or []
     sampled = users_of_log(site, found, count + len(named)) if count else []
     sampled = [user_id for user_id in sampled if user_id not in named][:count]
     if len(sampled) < count:

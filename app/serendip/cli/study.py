@@ -105,9 +105,8 @@ def plan(slug: Slug) -> None:
     """Print the plan that was frozen at launch, for a preregistration."""
     from serendip.studies.plan import frozen_plan
 
-    typer.echo(
-        frozen_plan(*open_study(slug)).encode(), nl=False
-    )  # as bytes, or its hash would vary by system
+    # As bytes, or its hash would vary by system.
+    typer.echo(frozen_plan(*open_study(slug)).encode(), nl=False)
 
 
 @group.command("pause")
