@@ -1,17 +1,18 @@
 """The survey with arms that can fail, that know only some users, or that need an answer first."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from starlette.testclient import TestClient
 
 from serendip.accounts.actor import OPERATOR
 from serendip.datasets.precomputed import import_precomputed
 from serendip.participation.survey import launched_survey
 from serendip.tabular.options import Source
+from tests.recommenders.service import answers, hangs, running
 from tests.support.fieldwork import design_with, invitation, people, tally_of
 from tests.support.participant import go_on, open_screen, take_survey
+from tests.support.server import wait_until
 from tests.support.shop import ITEMS, USERS, small_dataset, write_csv
 from tests.support.study import open_study
 
@@ -23,39 +24,33 @@ def settings(settings):
 
 @pytest.fixture
 def service():
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            asked = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            server.asked.append(asked)
-            if server.mode == "hang":
-                server.released.wait()
-                return
-            seen = {click["item_id"] for click in asked["clicks"]}
-            items = ["nonsense"] if server.mode == "unknown" else [item for item in ITEMS if item not in seen]
-            self.send_response(500 if server.mode == "fail" else 200)
-            self.end_headers()
-            self.wfile.write(json.dumps({"items": items[-asked["count"] :]}).encode())
+    with running(ITEMS[::-1]) as service:
+        yield service
 
-        def log_message(self, *_):
-            pass
 
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.mode, server.asked, server.released = "work", [], threading.Event()
-    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-    yield server
-    server.released.set()
-    server.shutdown()
-    server.server_close()
+def study_with(site, service, timeout):
+    remote = {"name": "own", "algorithm": "http", "url": service.url, "timeout_seconds": timeout}
+    study = open_study(site, design_with(arms=[{"name": "hot", "algorithm": "hot"}, remote]))
+    service.questions.clear()
+    return study
+
+
+def test_a_hanging_arm_delays_nobody_else(site, app, service):
+    study = study_with(site, service, timeout=10)
+    service.reply = hangs
+    # Inside `with`, all requests share one event loop, as in a server.
+    with TestClient(app) as client, ThreadPoolExecutor(2) as pool:
+        taking = [pool.submit(take_survey, client, invitation(site, study, user)) for user in USERS[:2]]
+        wait_until(lambda: service.questions and tally_of(site, study).finished == 1)
+        assert [person.fallback for person in people(site)] == [None, None]
+        service.stopping.set()
+        assert [each.result().step for each in taking] == ["complete", "complete"]
 
 
 def test_a_failing_arm_keeps_its_participant_and_the_fallback_is_flagged(site, client, service):
-    remote = {"algorithm": "http", "url": f"http://127.0.0.1:{service.server_port}/", "timeout_seconds": 1}
-    study = open_study(
-        site, design_with(arms=[{"name": "hot", "algorithm": "hot"}, {"name": "own", **remote}])
-    )
-    service.asked.clear()
+    study = study_with(site, service, timeout=1)
     users = iter(USERS)
-    for service.mode in ("work", "hang", "fail", "unknown"):
+    for service.reply in (None, hangs, answers({}, 500), answers({"items": ["nonsense"]})):
         for _ in range(2):
             page = take_survey(client, invitation(site, study, next(users)), stop_at="perceptions")
             assert open_screen(client, page.url).html == page.html
@@ -64,7 +59,7 @@ def test_a_failing_arm_keeps_its_participant_and_the_fallback_is_flagged(site, c
 
     own, survey = [person for person in people(site) if person.arm == "own"], launched_survey(site, study.id)
     assert [person.fallback for person in own] == [None, "timeout", "error", "unknown_item"]
-    assert [asked["user_id"] for asked in service.asked] == [person.external_id for person in own]
+    assert [asked["user_id"] for asked in service.questions] == [person.external_id for person in own]
     for person in own[1:]:
         assert person.item_ids == [
             survey.lineup.recommend("hot", survey.model.history(person.external_id))[0][0]

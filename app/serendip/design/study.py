@@ -63,6 +63,11 @@ class StudyDesign(Value):
             return self.pages
         return tuple(sorted(self.pages, key=lambda page: page not in self._curiosity_pages()))
 
+    @property
+    def has_outside_calls(self) -> bool:
+        """An arm runs the researcher's code or asks their service, and may take up to its timeout."""
+        return any(arm.algorithm in ("plugin", "http") for arm in self.arms)
+
     def scale(self, name: str) -> Scale | None:
         return next((scale for scale in self.scales if scale.name == name), None)
 

@@ -4,7 +4,6 @@ import json
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
 from typing import Any
 
 from pydantic_core import from_json
@@ -19,6 +18,13 @@ OUTAGES = (OperationalError, InterfaceError, PoolTimeoutError)
 """The database is down, full or too busy. The same request may work later."""
 
 _WAIT_SECONDS = 30
+_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+_NOTICE_A_LOST_SERVER = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "tcp_user_timeout": 25_000,
+}
 
 
 def database_url(text: str) -> URL:
@@ -49,8 +55,8 @@ class Database:
             pool_recycle=-1 if self.is_sqlite else 300,
             hide_parameters=True,
             json_deserializer=from_json,
-            json_serializer=partial(json.dumps, ensure_ascii=False, allow_nan=False, separators=(",", ":")),
-            connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else {"connect_timeout": 5},
+            json_serializer=_JSON.encode,
+            connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else _NOTICE_A_LOST_SERVER,
         )
         # SQLite's own wait sleeps and polls; a lock hands over between threads at once.
         self.turn_to_write: AbstractContextManager[Any] = (

@@ -58,13 +58,9 @@ def show(survey: Survey, person: Participant, history: "History") -> None:
     change_response(survey.site, survey.study_id, _SHOW, values | {"person": person.id})
 
 
-def lacks_item(survey: Survey, person: Participant) -> bool:
-    return person.item_ids is None and survey.is_past_picks(person.step)
-
-
 def with_item(survey: Survey, person: Participant) -> Participant | None:
     """Finishes the work of a request that assigned an arm and was then cut off, or is still at it."""
-    if not lacks_item(survey, person):
+    if person.item_ids is not None or not survey.is_past_picks(person.step):
         return person
     show(survey, person, history_of(survey, person))
     with survey.site.db.read() as connection:

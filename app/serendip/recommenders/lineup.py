@@ -44,7 +44,6 @@ class Lineup:
     ) -> None:
         self.model, self.arms, self.list_length = model, tuple(arms), list_length
         self.recommenders = {arm.name: _open_or_fail_later(model, arm, sources) for arm in arms}
-        self.may_block = any(arm.algorithm in ("plugin", "http") for arm in arms)
         self.serves_visitors = all(arm.algorithm != "file" for arm in arms)
         built_in = [self.recommenders[arm.name] for arm in arms if arm.algorithm in BUILT_IN]
         self._asking_order = built_in + [each for each in self.recommenders.values() if each not in built_in]

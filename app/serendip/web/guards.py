@@ -58,7 +58,8 @@ class Guards:
             # Each application has already sent its own error page.
             log.exception("request failed", extra={"fields": _describe(scope, status, started)})
         else:
-            level = logging.INFO if status >= 400 or scope["method"] != "GET" else logging.DEBUG
+            is_change = scope["method"] != "GET" and not scope["path"].startswith("/s/")
+            level = logging.INFO if status >= 400 or is_change else logging.DEBUG
             if log.isEnabledFor(level):
                 log.log(level, "request", extra={"fields": _describe(scope, status, started)})
 

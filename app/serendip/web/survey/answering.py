@@ -11,7 +11,7 @@ from serendip.participation.lottery import UnfitContactError, enter_lottery
 from serendip.participation.moves import Move, TooFewPicksError, answer_page, answer_picks
 from serendip.participation.person import Participant, load_person, status_of
 from serendip.participation.picks import MAX_QUERY, known_picks
-from serendip.participation.recording import lacks_item, record, record_opened_item, with_item
+from serendip.participation.recording import record, record_opened_item, with_item
 from serendip.participation.steps import COMPLETE, PICKS
 from serendip.participation.survey import Survey, launched_survey
 from serendip.participation.withdrawal import withdraw
@@ -20,7 +20,7 @@ from serendip.web.survey.entrance import COOKIE, study_of
 from serendip.web.survey.notices import notice
 from serendip.web.survey.pages import address, own_path, redirect, render, reusing
 from serendip.web.survey.screens import screen, shared_by, shelf_number
-from serendip.web.survey.visit import NeedsThreadError, Visit
+from serendip.web.survey.visit import Visit
 
 
 def step(visit: Visit) -> Response:
@@ -110,8 +110,6 @@ def _find(visit: Visit) -> tuple[Survey, Participant] | None:
     if survey.slug != visit.slug:
         return None
     visit.design, visit.recorded_language = survey.design, person.language
-    if visit.must_be_quick and (person.step == PICKS or lacks_item(survey, person)):
-        raise NeedsThreadError
     person = with_item(survey, person)
     return (survey, person) if person else None
 

@@ -1,17 +1,17 @@
 """The survey as an application, with a page in the participant's language for whatever goes wrong."""
 
 import logging
-from asyncio import get_running_loop
-from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 
 from sqlalchemy import select
-from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.routing import Route
+from starlette.routing import Route, Router
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from serendip.design.study import StudyDesign
 from serendip.errors import NotFoundError, SerendipError
@@ -29,7 +29,8 @@ from serendip.web.survey.entrance import by_invitation, by_link, declined
 from serendip.web.survey.notices import notice, try_again
 from serendip.web.survey.pages import compressed, environment
 from serendip.web.survey.previewing import previewed_step
-from serendip.web.survey.visit import NeedsThreadError, Visit, read_form
+from serendip.web.survey.running import Runner
+from serendip.web.survey.visit import Visit, read_form
 
 log = logging.getLogger(__name__)
 
@@ -43,43 +44,47 @@ _HANDLERS: dict[str, Handler] = {
     "/s/{study}/declined": declined,
     "/s/{study}/preview/{token}": previewed_step,
 }
-# Apart from the dashboard's, and enough that people who wait for a hanging arm leave room for the rest.
-_THREADS = 200
+_QUICK = (step, by_invitation, by_link)
 
 
-def create_survey(site: Site) -> Starlette:
-    threads = ThreadPoolExecutor(_THREADS, "survey")
+def create_survey(site: Site) -> ASGIApp:
+    runner = Runner()
     # During an outage a study cannot be read, yet its page must still show inside the shop's frame.
     last_seen: dict[str, StudyDesign] = {}
+    routes = [
+        Route(path, _Endpoint(site, handler, runner, last_seen), methods=["GET", "POST"])
+        for path, handler in _HANDLERS.items()
+    ]
+    return Router(routes, default=_Endpoint(site, partial(notice, reason="not_found"), runner, {}))
 
-    def endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
-        async def respond(request: Request) -> Response:
-            visit = request.state.visit = Visit(site, request)
-            if visit.is_post:
-                visit.form = await read_form(request)
-            visit.design = last_seen.get(visit.slug)
-            response = _at_once(handler, visit) or await get_running_loop().run_in_executor(
-                threads, _guarded, handler, visit
-            )
-            if visit.design and not visit.previewing:
-                last_seen[visit.slug] = visit.design
-            return compressed(request, response)
 
-        return respond
+@dataclass(frozen=True)
+class _Endpoint:
+    site: Site
+    handler: Handler
+    runner: Runner
+    last_seen: dict[str, StudyDesign]
 
-    async def refused(request: Request, error: Exception) -> Response:
-        too_large = isinstance(error, HTTPException) and error.status_code == 413
-        return notice(Visit(site, request), "too_large" if too_large else "not_found")
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        visit = Visit(self.site, Request(scope, receive))
+        visit.design = self.last_seen.get(visit.slug)
+        try:
+            response = await self._respond(visit)
+        except (HTTPException, ClientDisconnect):
+            response = notice(visit, "too_large")
+        except Exception:
+            await try_again(visit, "fault")(scope, receive, send)
+            raise
+        await compressed(visit, response)(scope, receive, send)
 
-    async def failed(request: Request, error: Exception) -> Response:
-        return try_again(getattr(request.state, "visit", None) or Visit(site, request), "fault")
-
-    return Starlette(
-        routes=[
-            Route(path, endpoint(handler), methods=["GET", "POST"]) for path, handler in _HANDLERS.items()
-        ],
-        exception_handlers={HTTPException: refused, ClientDisconnect: refused, Exception: failed},
-    )
+    async def _respond(self, visit: Visit) -> Response:
+        if visit.is_post:
+            visit.form = await read_form(visit.request)
+        may_be_slow = self.handler not in _QUICK or not visit.design or visit.design.has_outside_calls
+        response = await self.runner.run(partial(_guarded, self.handler, visit), may_be_slow)
+        if visit.design and not visit.previewing:
+            self.last_seen[visit.slug] = visit.design
+        return response
 
 
 def warm_up(site: Site) -> None:
@@ -96,16 +101,6 @@ def warm_up(site: Site) -> None:
     for study_id in open_studies:
         with suppress(SerendipError, OSError):  # one damaged study must not keep the others from serving
             shelf(launched_survey(site, study_id))
-
-
-def _at_once(handler: Handler, visit: Visit) -> Response | None:
-    """Reading a row of SQLite waits for nobody, and costs less than handing over to a thread."""
-    if visit.site.db.is_sqlite and not visit.is_post and handler in (step, by_invitation):
-        visit.must_be_quick = True
-        with suppress(NeedsThreadError):
-            return _guarded(handler, visit)
-        visit.must_be_quick = False
-    return None
 
 
 def _guarded(handler: Handler, visit: Visit) -> Response:

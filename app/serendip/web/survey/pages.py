@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from jinja2 import Environment
-from starlette.requests import Request
 from starlette.responses import Response
 
 from serendip.infra.site import Site
@@ -92,8 +91,8 @@ def _kept(site: Site, page: Hashable, language: str) -> list[tuple[bytes, str]]:
     return []
 
 
-def compressed(request: Request, response: Response) -> Response:
-    if response.body and "gzip" in request.headers.get("accept-encoding", ""):
+def compressed(visit: Visit, response: Response) -> Response:
+    if response.body and "gzip" in visit.header(b"accept-encoding"):
         response.body = zlib.compress(response.body, 1, _GZIP_WITH_SMALL_WINDOW)
         response.headers["content-length"] = str(len(response.body))
         response.raw_headers += [(b"content-encoding", b"gzip"), (b"vary", b"accept-encoding")]

@@ -16,10 +16,6 @@ _MAX_FIELDS = 500
 _NOTHING: ImmutableMultiDict[str, str] = ImmutableMultiDict()
 
 
-class NeedsThreadError(Exception):
-    """The answer takes too long to be worked out on the event loop."""
-
-
 @dataclass
 class Visit:
     site: Site
@@ -29,8 +25,13 @@ class Visit:
     """Set once the study is known. It decides the languages, and who may frame the page."""
     recorded_language: str | None = None
     previewing: bool = False
-    must_be_quick: bool = False
-    """It is being answered on the event loop."""
+
+    def header(self, name: bytes) -> str:
+        """The first of that name, or nothing."""
+        for key, value in self.request.scope["headers"]:
+            if key == name:
+                return str(value.decode("latin-1"))
+        return ""
 
     @property
     def is_post(self) -> bool:
@@ -51,10 +52,12 @@ class Visit:
     @property
     def language(self) -> str:
         offered = self.languages
-        for wish in (self.form.get("_lang"), self.query.get("lang"), self.recorded_language):
+        chosen = self.form.get("_lang") if self.is_post else None
+        asked = self.query.get("lang") if self.request.scope["query_string"] else None
+        for wish in (chosen, asked, self.recorded_language):
             if wish is not None and wish in offered:
                 return wish
-        return best_language(self.request.headers.get("accept-language", "")[:200], offered)
+        return best_language(self.header(b"accept-language")[:200], offered)
 
 
 async def read_form(request: Request) -> ImmutableMultiDict[str, str]:
