@@ -112,9 +112,12 @@ def fill_with_copies(site: Site, study: Study, rows: int) -> None:
         )
         connection.execute(update(tallies).where(tallies.c.study_id == study.id).values(counts))
     with site.db.read() as connection:
-        connection.exec_driver_sql(
-            "PRAGMA wal_checkpoint(TRUNCATE)" if site.db.is_sqlite else "VACUUM ANALYZE"
+        # Or the database would still be putting these rows away while participants are measured.
+        settle = (
+            ["PRAGMA wal_checkpoint(TRUNCATE)"] if site.db.is_sqlite else ["VACUUM ANALYZE", "CHECKPOINT"]
         )
+        for statement in settle:
+            connection.exec_driver_sql(statement)
 
 
 def growth(site: Site, server: Server, people: int, rows: int, database: list[int], name: str) -> Figure:

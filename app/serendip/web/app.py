@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 def create_app(site: Site) -> ASGIApp:
     """The survey, the dashboard and the API are separate applications, each with its own error pages."""
     api = create_api(site)
-    by_first_segment = {
+    by_first_segment: dict[str, ASGIApp] = {
         "s": create_survey(site),
         "admin": create_admin(site),
         "api": api,
