@@ -85,7 +85,9 @@ def assemble(
     if "rel_cf" in needed:
         arrays["inverse_domain_norm"] = domain_norms(log, catalog.domain)
     if needed & {"nov_cf", "ser_cf"}:
-        pairs, similarity, steps = find_neighbours(log, settings, workers, portion(progress, 0.05, 0.45))
+        pairs, similarity, steps = find_neighbours(
+            log, settings, workers, portion(progress, 0.05, 0.45), with_steps="ser_cf" in needed
+        )
         if "nov_cf" in needed:
             arrays |= _votes("nov_cf", pairs, similarity)
         if "ser_cf" in needed:

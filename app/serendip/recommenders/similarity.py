@@ -22,10 +22,15 @@ class Neighbours(NamedTuple):
     similarity: Array
     """Of each pair."""
     step_similarity: Array
-    """For each of the log's `user_items`, its similarity with the one before, whether a neighbour or not."""
+    """For each of the log's `user_items`, its similarity with the one before, whether a neighbour or not.
+
+    Only Ser-CF needs these steps. Without them it is all zero.
+    """
 
 
-def find_neighbours(log: Log, settings: ModelSettings, workers: Workers, progress: Progress) -> Neighbours:
+def find_neighbours(
+    log: Log, settings: ModelSettings, workers: Workers, progress: Progress, *, with_steps: bool = True
+) -> Neighbours:
     lengths = np.diff(log.user_start)
     weight = squared_weight(lengths)
     norm = np.sqrt(_sum_over_clickers(log, weight))
@@ -35,6 +40,7 @@ def find_neighbours(log: Log, settings: ModelSettings, workers: Workers, progres
         "click_scale": look_up(1 / np.where(norm > 0, norm, 1), log.user_items),
         "alpha": np.array([settings.alpha_per_day / DAY]),
         "neighbours": np.array([settings.neighbours]),
+        "with_steps": np.array([with_steps]),
     }
     costs = _sum_over_clickers(log, frozen(lengths + 20.0)) + 10 * settings.neighbours
     parts = zip(*run(workers, _rows, shared, costs, progress, "Comparing items"), strict=True)
@@ -60,7 +66,7 @@ def _add_up(start: Array, users: Array, values: Array, sums: Array) -> None:
 def _rows(shared: Shared, first: int, end: int) -> tuple[Array, ...]:
     log = Log(*(shared[name] for name in Log._fields))
     items, count = len(log.category), min(int(shared["neighbours"][0]), len(log.category))
-    clicks = log.item_start[end] - log.item_start[first]
+    clicks = log.item_start[end] - log.item_start[first] if shared["with_steps"][0] else 0
     room = count * np.count_nonzero(np.diff(log.item_start[first : end + 1]))
     found = np.zeros(end - first, np.int64)
     neighbour, similarity = np.empty(room, np.uint32), np.empty(room, np.float32)
@@ -108,8 +114,9 @@ def _fill_rows(
                     own += (offset + k) * np.uint64(user_items[offset + k] == item)
                 for k in range(size):
                     totals[user_items[offset + k]] += terms[k]
-            places[click - item_start[first]] = own
-        for click in range(item_start[item], item_start[item + 1]):
+            if len(steps):
+                places[click - item_start[first]] = own
+        for click in range(item_start[item], item_start[item + 1] if len(steps) else 0):
             before = user_items[max(places[click - item_start[first]] - 1, user_start[item_users[click]])]
             steps[click - item_start[first]] = totals[before] * (category[before] != category[item])
         clickers = item_users[item_start[item] : item_start[item + 1]]
