@@ -1,5 +1,6 @@
 """The `serendip` command. Each module here has a `commands` group and imports heavy code inside them."""
 
+import gc
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -25,8 +26,12 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    # Collecting among what imports create takes a fifth of a short command's time, and frees nothing.
+    gc.set_threshold(50_000)
     try:
         build_app()(prog_name="serendip")
     except (SerendipError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(1)
+    if "sqlalchemy" not in sys.modules:  # the last collection is what closes a database
+        gc.freeze()
