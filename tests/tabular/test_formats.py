@@ -77,11 +77,11 @@ def catalog_of(names):
     ("encoding", "names"),
     [
         ("shift_jis", "緑茶ティーバッグ,ワイヤレスイヤホン,木綿のシャツ,子供用の靴"),
-        ("big5", "無線藍牙耳機,夏季連衣裙,兒童運動鞋,不鏽鋼保溫杯"),
+        ("cp1252", "Caffè,Tiramisù,Tè verde,Ragù,Pasta,Olio,Pane,Qualità oro,Latte,Babà"),
         ("cp949", "무선 이어폰,녹차 티백,어린이 운동화"),
     ],
 )
-def test_east_asian_encodings_are_read_right(file, encoding, names):
+def test_legacy_encodings_are_read_right(file, encoding, names):
     shop = read_shop(file(as_csv(CLICKS)), file(catalog_of(names).encode(encoding)))
     assert set(shop.catalog["name"].to_pylist()) == set(names.split(","))
 
@@ -90,14 +90,21 @@ def test_east_asian_encodings_are_read_right(file, encoding, names):
     ("encoding", "names"),
     [
         ("cp1251", "Чайник электрический,Зелёный чай,Детские кроссовки"),
+        ("big5hkscs", "無線藍牙耳機,夏季連衣裙,兒童運動鞋,不鏽鋼保溫杯"),
         ("iso8859-2", "Książka kucharska,Żółty ser,Masło świeże,Mąka pszenna"),
     ],
 )
 def test_other_code_pages_are_asked_about(file, asked, encoding, names):
     clicks, content = file(as_csv(CLICKS)), catalog_of(names).encode(encoding)
-    assert asked(read_shop, clicks, file(content))["encoding"].choices[0].value == encoding
+    offered = asked(read_shop, clicks, file(content))["encoding"].choices
+    assert encoding in [choice.value for choice in offered]
     shop = read_shop(clicks, file(content, encoding=encoding))
     assert set(shop.catalog["name"].to_pylist()) == set(names.split(","))
+
+
+def test_ascii_with_the_end_mark_of_dos_raises_no_question(file):
+    shop = read_shop(file(as_csv(CLICKS) + "\x1a"), file(catalog_of("Tea,Ice") + "\x1a"))
+    assert (shop.catalog.num_rows, shop.clicks.num_rows) == (20, 2)
 
 
 def test_commas_alone_need_no_dialect_detector(file, monkeypatch):
@@ -160,8 +167,9 @@ def test_two_tables_that_fit_are_asked_about(file, asked, content):
         ),
         ('user,item,time,name\n1,2,3,"Big\n1,3,4,Tea\n', "quotation mark"),
         ('user,item,name,time\n1,2,"Big,3\n1,3,"Tea",4\n1,4,Jam,5\n', "quotation mark"),
+        ('user,item,time,name,category\n1,2,3,Tea,Drinks\n1,3,4,"Big,Food', "row 3: a cell starts"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_broken_file_names_its_fault(file, content, cause):
     with pytest.raises(SerendipError, match=cause):

@@ -232,3 +232,28 @@ def test_inspect_on_the_command_line(file):
         run_serendip("inspect", file(as_csv(CATALOG)).path, "--mapping", mapping.path, "--json").stdout
     )
     assert (shown["kind"], shown["matches"][1]["column"]) == ("catalog", "description")
+
+
+@pytest.mark.parametrize("gender", ["What is your gender?", "Gender"])
+def test_the_other_box_and_display_order_of_qualtrics_are_not_answers(file, gender):
+    codes = [*QUALTRICS[0], "Q2_3_TEXT", "Q1_DO_1"]
+    texts = [
+        *QUALTRICS[1][:-1],
+        f"{gender} - Selected Choice",
+        "What is your gender? - Prefer to self-describe - Text",
+        f"How much do you agree? - Display Order - {TEXTS[0]}",
+    ]
+    given = [[*row, "", 3] for row in rows(["3/4/2024", "R_1"], ["Female", "Male"])]
+    table = read_responses(file(as_csv([codes, texts, *given]))).table
+    assert table["gender"].tolist() == ["female", "male"]
+    assert table[NAMES].to_numpy().tolist() == ANSWERS
+
+
+def test_limesurvey_s_own_codes_for_time_and_numbered_items(file):
+    table = read_responses(file(with_first(1, extra=("interviewtime", 61.5, "cei[SQ010]", 4)))).table
+    assert (table["duration"][0], table["cei_10"][0]) == (61.5, 4)
+
+
+def test_an_arm_is_one_arm_however_its_accents_are_composed(file):
+    given = [[arm, *ANSWERS[0]] for arm in ("Mod\u00e8le", "Mode\u0300le")]
+    assert read_responses(file(as_csv([["arm", *NAMES], *given]))).table["algorithm"].nunique() == 1

@@ -237,3 +237,47 @@ def test_reading_a_shop_does_not_load_pandas(file):
     assert (
         subprocess.run([sys.executable, "-c", code, clicks.path, file(as_csv(CATALOG)).path]).returncode == 0
     )
+
+
+def test_a_product_s_name_outranks_the_name_of_a_customer_or_an_order(file):
+    orders = "Name,Customer ID,Created at,Lineitem name,Lineitem sku\n#1001,7,2024-03-25,Mug,M1\n"
+    assert read_shop(file(orders)).catalog["name"].to_pylist() == ["Mug"]
+
+
+@pytest.mark.parametrize("product", ["product", "item", "product_id"])
+def test_customers_names_never_become_the_names_of_items(file, asked, product):
+    orders = f"customer_id,name,{product},date\n1,Ann,Tea,2024-03-25\n2,Bo,Tea,2024-03-26\n"
+    assert "columns.name" in asked(read_shop, file(orders))
+    assert (
+        read_shop(file(orders, columns={"name": product, "item_id": product})).catalog["name"][0].as_py()
+        == "Tea"
+    )
+
+
+def test_a_plain_name_that_goes_with_the_item_is_its_name(file):
+    orders = "user,item,name,date\n1,7,Tea,2024-03-25\n1,8,Jam,2024-03-25\n2,7,Green tea,2024-03-26\n"
+    assert read_shop(file(orders)).catalog["name"].to_pylist() == ["Green tea", "Jam"]
+
+
+@pytest.mark.parametrize(
+    ("headings", "written"),
+    [
+        ("date,time", "2024-03-25 00:00:00,14:05"),
+        ("date,time", "3/25/2024 12:00:00 AM,2:05 PM"),
+        ("date,time", "2024-03-25,1711375500"),
+        ("order_date,order_time", "25.03.2024,14:05"),
+        ("order_date,order_time", "2024-03-25,2024-03-25 14:05"),
+        ("order_time,note", "2024-03-25 14:05,"),
+    ],
+)
+def test_a_time_beside_a_date_is_not_lost(file, headings, written):
+    shop = read_shop(file(f"user,item,{headings}\nu,12,{written}\n"))
+    assert shop.clicks["timestamp"].to_pylist() == [WHEN]
+
+
+def test_small_numbers_for_times_are_remarked_on(file):
+    assert any("times in 1970" in note for note in read_shop(file(log(2023, 2024))).notes)
+
+
+def test_genres_are_mentioned_only_where_an_item_has_several(file):
+    assert not any("genres" in note for note in read_shop(file("1,22,33,pv,1511544070\n")).notes)

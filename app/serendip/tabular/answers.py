@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -170,7 +171,7 @@ class Answers:
         """Arms that the design does not have keep their first spelling."""
         spellings, stored = dict[str, str](), []
         for written in self.column.values:
-            said = self.mapped(written) or self.label(written)
+            said = unicodedata.normalize("NFC", self.mapped(written) or self.label(written))
             name = known.get(said) or known.get(key_of(said))
             # An arm may well be called "none".
             if not name and (said.lower() == "none" or not _is_no_answer(said)):

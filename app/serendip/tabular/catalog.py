@@ -88,7 +88,8 @@ def item_table(cells: Cells, ids: pa.Array, remarks: Remarks) -> pa.Table:
         signs = texts([price_parts(value)[1] for value in written.values])
         signs = blanked(signs, is_among(signs, [""])).take(from_numpy(written.codes))
         columns["currency"] = pc.coalesce(pc.ascii_upper(columns["currency"]), signs)
-    if "category" in cells and (mark := _genre_separator(cells.columns["category"].heading)):
+    mark = "category" in cells and _genre_separator(cells.columns["category"].heading)
+    if mark and pc.any(pc.match_substring(columns["category"], mark)).as_py():
         columns["category"] = pc.replace_substring_regex(columns["category"], f"(?s)[{mark}].*", "")
         remarks.notes.append("An item with several genres has the first one as its category.")
     for name, stand_in, said in (

@@ -14,11 +14,12 @@ from serendip.progress import Progress, portion, silent
 from serendip.tabular.arrays import Mask, factorised, from_numpy, matches, text, to_numpy, whole
 from serendip.tabular.catalog import COLUMNS, Remarks, item_table
 from serendip.tabular.cells import Cells
-from serendip.tabular.fields import key_of
+from serendip.tabular.fields import column_question, key_of
 from serendip.tabular.ids import NO_ID, read_ids
 from serendip.tabular.numbers import Distinct, readings, under
 from serendip.tabular.options import Question, UnclearFileError, choices
 from serendip.tabular.table import Table
+from serendip.tabular.time_spellings import DAY
 from serendip.tabular.times import NO_TIME, Times, as_timestamps, read_times
 
 Codes = NDArray[np.int32]
@@ -36,6 +37,10 @@ _CLICK_WORDS = {
     "浏览",
 }
 _MOST_BEHAVIOURS = 100
+_YEAR = 365 * DAY
+# What a database or a workbook adds to a plain date.
+_MIDNIGHT = r"[ T](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? AM)$"
+_WITH_DATE = r"\d[-/]\d+[-/]\d|^\d{9}"
 
 
 def read_log(
@@ -84,12 +89,18 @@ def read_log(
         raise SerendipError(
             " ".join((f"{table.source} has no clicks that can be used.", *remarks.sentences()))
         )
+    if 0 <= times.max() < _YEAR:
+        remarks.notes.append(
+            f"The column '{cells.columns['timestamp'].heading}' was read as times in 1970. If its numbers "
+            "only give an order, no click counts as much older than another."
+        )
     if not keep.all():
         users, user_ids = _without_unused(users[keep], user_ids)
         items, times = items[keep], times[keep]
     if catalog is None:
         items, item_ids = _without_unused(items, item_ids)
         cells = cells.where(keep)
+        _ask_if_names_are_people(table, cells, users, items)
         catalog = item_table(cells.at(_latest_rows(cells, items, times)), item_ids, remarks)
     clicks = [
         _dictionary(users, user_ids),
@@ -97,6 +108,24 @@ def read_log(
         as_timestamps(times),
     ]
     return catalog, pa.Table.from_arrays(clicks, ["user_id", "item_id", "timestamp"])
+
+
+def _ask_if_names_are_people(table: Table, cells: Cells, users: Codes, items: Codes) -> None:
+    """Participants see the items' names, so a column of customers' names must not pass for them."""
+    column = cells.columns.get("name")
+    if not column or key_of(column.heading) != "name" or "name" in table.source.options.columns:
+        return
+    names = factorised(cells.text("name"))[0]
+
+    def changes_within(owners: Codes) -> int:
+        last = np.zeros(owners.max() + 1, np.int32)
+        last[owners] = names
+        return int(np.count_nonzero(last[owners] != names))
+
+    if changes_within(users) < changes_within(items):
+        asked = f"'{column.heading}' goes with the user, not the item. Which column names the product?"
+        field = next(field for field in table.fields if field.name == "name")
+        raise table.unclear([column_question(field, asked, table.columns)])
 
 
 def _take_ids(cells: Cells, field: str) -> tuple[Codes, pa.Array]:
@@ -117,9 +146,19 @@ def _without_unused(codes: Codes, ids: pa.Array) -> tuple[Codes, pa.Array]:
 
 
 def _with_time_of_day(cells: Cells) -> Cells:
-    if "time_of_day" not in cells or matches(cells.text("timestamp").slice(0, 100), r":|^\d{9}").any():
+    if "time_of_day" not in cells:
         return cells
-    joined = pc.binary_join_element_wise(cells.text("timestamp"), cells.text("time_of_day"), text(" "))
+    days, clocks = (
+        pc.replace_substring_regex(cells.text("timestamp"), _MIDNIGHT, ""),
+        cells.text("time_of_day"),
+    )
+    if matches(days.slice(0, 100), r":|^\d{9}").any():
+        return cells
+    if matches(clocks.slice(0, 100), _WITH_DATE).any():
+        return replace(
+            cells, arrays={"timestamp": clocks}, columns={"timestamp": cells.columns["time_of_day"]}
+        )
+    joined = pc.binary_join_element_wise(days, clocks, text(" "))
     return replace(cells, arrays={"timestamp": joined})
 
 

@@ -22,10 +22,11 @@ from serendip.tabular.unpacking import Payload
 
 _BLOCK_CHARACTERS = 4 * limits.MIB
 _DIALECT_LINES, _DIALECT_CHARACTERS = 40, 50_000
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_ENCODINGS = (*_UNICODE, "cp1252", "gb18030", "cp932", "big5hkscs", "cp949", "euc_jis_2004")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ENCODINGS = (*_UNICODE, "cp1252", "gb18030", "cp932", "cp949", "euc_jis_2004")
 # chardet takes some Windows-1252 text for one of these, so its word is not enough to read a file by.
-_LOOK_ALIKES = ("cp1250", "iso8859-2", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255", "cp1256", "cp874")
+_LOOK_ALIKES = ("cp1250", "iso8859-2", "big5hkscs", "koi8-r", "cp1253", "cp1254", "cp1255", "cp1256", "cp874")
+_OFFERED = ["utf-8", "cp1252", "gb18030", "utf-16", "cp1251", "cp932", *_LOOK_ALIKES]
 _MOVIELENS_LINE = re.compile(r"\s*\w+::")
 _OTHER_SEPARATORS = ";\t|"
 _UNIT_SEPARATOR = "\x1f"
@@ -40,18 +41,18 @@ class Text:
 
     @classmethod
     def of(cls, payload: Payload) -> "Text":
+        sample, given = payload.sample, payload.source.options.encoding
+        if given or (sample.isascii() and b"\0" not in sample):
+            return cls(payload, given or "utf-8")
         import chardet
 
-        if given := payload.source.options.encoding:
-            return cls(payload, given)
-        sample, known = payload.sample, _ENCODINGS + _LOOK_ALIKES
-        found = chardet.detect(sample, max_bytes=len(sample) or 1, include_encodings=known)["encoding"]
+        known = _ENCODINGS + _LOOK_ALIKES
+        found = chardet.detect(sample, max_bytes=len(sample), include_encodings=known)["encoding"]
         if found is None:
             raise SerendipError(f"{payload.source} is not a CSV, Excel, Parquet, JSON Lines or SPSS file.")
-        if (codec := codecs.lookup(found).name) in _LOOK_ALIKES:
-            doubt = f"The file is not UTF-8, and could be {codec} or Western European text (cp1252)."
-            raise _which_encoding(payload, doubt, [codec, "cp1252", "gb18030", *_LOOK_ALIKES])
-        return cls(payload, "utf-8" if found == "ascii" else found)
+        if codecs.lookup(found).name in (*_LOOK_ALIKES, "big5"):
+            raise _which_encoding(payload, "The file is not UTF-8.")
+        return cls(payload, found)
 
     @contextmanager
     def open(self) -> Iterator[io.TextIOWrapper]:
@@ -59,8 +60,7 @@ class Text:
             with self.payload.open() as stream, io.TextIOWrapper(stream, self.encoding) as text:
                 yield text
         except UnicodeError:
-            doubt = f"Part of the file is not {self.encoding} text."
-            raise _which_encoding(self.payload, doubt, ["utf-8", "cp1252", "gb18030", "utf-16"]) from None
+            raise _which_encoding(self.payload, f"Part of the file is not {self.encoding} text.") from None
 
     def lines(self, stream: io.TextIOWrapper) -> Iterator[str]:
         while line := stream.readline(limits.MAX_LINE_CHARACTERS + 1):
@@ -82,8 +82,9 @@ class Text:
             yield block.removeprefix("\ufeff")
 
 
-def _which_encoding(payload: Payload, doubt: str, likely: list[str]) -> UnclearFileError:
-    question = Question(key="encoding", text=f"{doubt} Which encoding does it have?", choices=choices(likely))
+def _which_encoding(payload: Payload, doubt: str) -> UnclearFileError:
+    text = f"{doubt} Which encoding does it have? Western European text from Windows is cp1252."
+    question = Question(key="encoding", text=text, choices=choices(_OFFERED))
     return UnclearFileError(payload.source, [question])
 
 
@@ -113,11 +114,10 @@ class _Delimited:
         try:
             for row in reader:
                 limits.check(source, len(row), limits.MAX_COLUMNS, "columns")
-                if reader.line_num == lines_before + 1:
-                    next(again)
-                else:
-                    # A stray quotation mark would swallow the rows after it, so this must be exact CSV.
-                    next(parse(islice(again, reader.line_num - lines_before), strict=True))
+                written = list(islice(again, reader.line_num - lines_before))
+                if len(written) > 1 or written[0].count('"') % 2:
+                    # A stray quotation mark would swallow the cells after it, so this must be exact CSV.
+                    next(parse(written, strict=True))
                 before, lines_before = before + 1, reader.line_num
                 yield row
                 if line_count is not None and reader.line_num >= line_count:

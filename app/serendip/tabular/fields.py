@@ -38,10 +38,12 @@ class Field:
     """Other headings, the surest first. Those in one string, parted by commas, are equally sure."""
     statements: Sequence[str] = ()
     """The question as it is asked, in each language."""
+    vague: bool = False
+    """Its own name may head something else, so it counts only as one of the aliases."""
 
     @cached_property
     def ranks(self) -> dict[str, int]:
-        tiers = list(enumerate((self.name, *self.aliases), start=1))
+        tiers = list(enumerate((self.name, *self.aliases), start=1))[self.vague :]
         return {key_of(alias): rank for rank, tier in reversed(tiers) for alias in tier.split(",")}
 
 

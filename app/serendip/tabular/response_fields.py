@@ -21,7 +21,7 @@ _ALIASES = {
     ),
     "algorithm": ("arm,algo,recommender,算法", "condition,treatment"),
     "revisited": ("revisit,clicked",),
-    "duration": ("所用时间",),
+    "duration": ("所用时间,interviewtime,total_time",),
     "relevance": ("relevant,相关性",),
     "novelty": ("novel,新颖性",),
     "pur_diversity": ("purchase_diversity",),
@@ -33,8 +33,8 @@ _ALIASES = {
     "purchase_intention": ("purchase_intent,购买意愿",),
     "age": ("your_age,what_is_your_age,年龄,您的年龄,你的年龄",),
     "gender": ("sex,your_gender,性别,您的性别,你的性别",),
-    **{f"cei_{n}": (f"cei_ii_{n},cei_{n:02},curiosity_{n}", f"c{n}") for n in range(1, 11)},
-    **{f"tipi_{n}": (f"tipi_{n:02}", f"p{n}") for n in range(1, 11)},
+    **{f"cei_{n}": (f"cei_ii_{n},cei_{n:02},cei_sq{n:03},curiosity_{n}", f"c{n}") for n in range(1, 11)},
+    **{f"tipi_{n}": (f"tipi_{n:02},tipi_sq{n:03}", f"p{n}") for n in range(1, 11)},
 }
 
 

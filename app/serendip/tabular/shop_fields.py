@@ -67,12 +67,13 @@ _EVENT = (
         required=True,
         aliases=(
             "datetime,event_time,click_time,clicked_at,ts,unix_time,unix_review_time,transaction_timestamp,时间戳,点击时间",
-            "order_date,order_time,invoice_date,purchase_date,created_at,下单时间,订单时间",
+            "order_date,invoice_date,purchase_date,created_at,下单时间,订单时间",
             "date,日期",
+            "order_time",
             "time,时间",
         ),
     ),
-    Field("time_of_day", "Time of day, if apart from the date", aliases=("time,时间",)),
+    Field("time_of_day", "Time of day, if apart from the date", aliases=("order_time", "time,时间")),
     Field(
         "behaviour",
         "Behaviour",
@@ -90,7 +91,9 @@ CATALOG = (
     *_DETAILS,
 )
 CLICKS = (_USER, replace(_ITEM, aliases=(*_ITEM_IDS, "product,商品")), *_EVENT)
-ORDERS = (_USER, _ITEM, *_EVENT, _NAME, _CATEGORY, *_DETAILS)
+# Among orders, "Name" is as often the customer's or the order's.
+_ORDERED_NAME = replace(_NAME, aliases=(_NAME.aliases[0], "name,title,product,名称,标题,商品"), vague=True)
+ORDERS = (_USER, _ITEM, *_EVENT, _ORDERED_NAME, _CATEGORY, *_DETAILS)
 RECOMMENDATIONS = (
     _USER,
     _ITEM,
