@@ -30,7 +30,8 @@
 ])
 
 #let note(item) = if item.note != () {
-  block(above: 6pt, breakable: false, text(size: 9pt)[_Note._ #styled(item.note)])
+  set par(leading: 0.55em)
+  text(size: 9pt, number-width: "proportional")[_Note._ #styled(item.note)]
 }
 
 #let continued(item) = context if here().page() > locate(label(item.key)).page() {
@@ -45,40 +46,44 @@
     colspan: span, align: center + bottom, inset: (bottom: 0pt),
     if words != () { block(width: 100%, inset: (bottom: 3.5pt), stroke: (bottom: 0.4pt), styled(words)) },
   ))
+  let rows = item.rows.zip(item.indents)
+  // A page never ends within the rows that an empty cell in the first column spans.
+  let tie(rows) = table.cell(rowspan: rows, breakable: false, inset: 0pt, none)
   table(
-    columns: item.widths.map(width => width * 1fr),
-    align: item.flush_right.map(flush => if flush { right } else { left }),
+    columns: (0pt, ..item.widths.map(width => width * 1fr)),
+    align: (left, ..item.flush_right.map(flush => if flush { right } else { left })),
     stroke: none,
     inset: (x: 3.5pt, y: 3.2pt),
     table.header(
-      table.cell(colspan: count, align: left, inset: 0pt, continued(item)),
+      table.cell(colspan: count + 1, inset: 0pt, continued(item)),
       table.hline(stroke: 0.8pt),
+      tie(if spanners == () { 1 } else { 2 }),
       ..spanners,
       ..item.header.map(words => table.cell(align: bottom, styled(words))),
       table.hline(stroke: 0.4pt),
     ),
-    ..for (row, indents) in item.rows.zip(item.indents) {
+    ..for (place, (row, indents)) in rows.enumerate() {
       if row.len() == 1 {
         // A subheader is never left alone at the foot of a page, and returns on the next.
-        (table.header(level: 2, table.cell(colspan: count, align: left, inset: (top: 5pt), emph(styled(row.first())))),)
+        (table.header(level: 2, table.cell(colspan: count + 1, inset: (top: 5pt), emph(styled(row.first())))),)
       } else {
-        row.zip(indents).map(((words, indent)) => table.cell(
-          breakable: false, inset: (left: 3.5pt + indent * 1pt), styled(words),
-        ))
+        if item.ties.at(place) > 0 { (tie(item.ties.at(place)),) }
+        row.zip(indents).map(((words, indent)) => table.cell(inset: (left: 3.5pt + indent * 1pt), styled(words)))
       }
     },
     table.hline(stroke: 0.8pt),
+    table.cell(colspan: count, align: left, inset: (x: 0pt, top: 6pt, bottom: 0pt), note(item)),
   )
 }
 
 #let exhibit(item, body, breakable: false) = block(
-  width: 100%, above: 1.5em, below: 1.5em, breakable: breakable, { caption(item); body; note(item) },
+  width: 100%, above: 1.5em, below: 1.5em, breakable: breakable, { caption(item); body },
 )
 
 #block(below: 10pt, text(size: 20pt, weight: "bold", report.title))
 #text(fill: luma(80), styled(report.subtitle))
 
-#for item in report.blocks {
+#for (before, item) in ((:), ..report.blocks).windows(2) {
   if item.kind == "Heading" {
     if item.level == 1 { place.flush() }
     heading(level: item.level, styled(item.text))
@@ -91,10 +96,13 @@
   } else if item.kind == "Code" {
     block(fill: luma(245), inset: 7pt, width: 100%, raw(item.text, block: true))
   } else if item.kind == "Table" {
-    exhibit(item, grid-of(item), breakable: item.long)
+    if item.breakable { place.flush() } // or a figure could come between its parts
+    exhibit(item, grid-of(item), breakable: item.breakable)
   } else {
-    let drawn = exhibit(item, image(bytes(item.svg), format: "svg", width: item.width * 1pt, alt: item.alt))
+    let picture = image(bytes(item.svg), format: "svg", width: item.width * 1pt, alt: item.alt)
+    let drawn = exhibit(item, { picture; block(above: 6pt, note(item)) })
     // Text fills the page that a tall figure does not fit on.
-    if item.tall { place(top, float: true, clearance: 1.8em, align(left, drawn)) } else { drawn }
+    let side = if before.at("breakable", default: false) { bottom } else { auto }
+    if item.tall { place(side, float: true, clearance: 1.8em, align(left, drawn)) } else { drawn }
   }
 }

@@ -61,9 +61,9 @@ def test_no_printable_text_is_markup(text):
 def test_phrases_agree_with_their_numbers():
     assert [listing(list("abc")[:n]) for n in range(4)] == ["", "a", "a and b", "a, b, and c"]
     assert [out_of(*pair, "path") for pair in ((0, 3), (2, 3), (3, 3), (2, 2), (1, 1))] == [
-        "none of the 3 paths",
-        "2 of the 3 paths",
-        "all 3 paths",
+        "none of the three paths",
+        "two of the three paths",
+        "all three paths",
         "both paths",
         "the one path",
     ]

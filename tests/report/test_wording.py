@@ -38,7 +38,9 @@ def assert_well_formed(case):
     assert len(document.exhibits) == sum(isinstance(block, Table | Figure) for block in document.blocks)
     referred = {span.text for text in texts for span in spans(text) if span.style == "reference"}
     assert referred <= set(document.exhibits)
-    slips = re.compile(r"\b(nan|inf|None)\b(?!:)|\S  \S| [,;]| \.(?!\d)|\(\)|\.\.|= —|\b1 (responses|paths)")
+    slips = re.compile(
+        r"\b(nan|inf|None)\b(?!:)|\S  \S| [,;]| \.(?!\d)|\(\)|\.\.|= —|\b(1|one) (responses|paths)"
+    )
     assert [text for text in map(document.plain, texts) if slips.search(text)] == []
 
 
@@ -117,7 +119,7 @@ def test_every_section_of_the_analysis_is_printed():
     }
     assert {*exhibits.values(), "paths-with-outliers"} <= keys
     assert Analysis.__optional_keys__ - set(exhibits) == {"normality", "outliers"}
-    assert "Mardia's multivariate kurtosis was" in fielded().prose
+    assert "Mardia’s multivariate kurtosis was" in fielded().prose
     assert Analysis.__optional_keys__ <= set(SECTION_NAMES)
 
 
@@ -134,8 +136,8 @@ def test_the_winner_is_named_with_its_lead():
 
 def test_a_null_result_reads_as_one():
     text = said(small())
-    assert "There was no evidence that the algorithms differ in any of the 9 perceptions" in text
-    assert "There was no evidence that curiosity moderates any of the 3 paths" in text
+    assert "There was no evidence that the algorithms differ in any of the nine perceptions" in text
+    assert "There was no evidence that curiosity moderates any of the three paths" in text
     assert "rated highest" not in text
     assert ("differed by" in text) == ("In groups this small, that may be chance." in text)
 
@@ -196,7 +198,7 @@ def test_a_study_too_small_says_what_it_cannot_compute():
         "Without the people whose algorithm failed",
         "at most 64 co-clickers sampled for each pair of items",
         "97% of 200 users checked",
-        "2 people who withdrew",
+        "two people who withdrew",
         "finished in under 20 s",
         "(Kashdan et al., 2009)",
         "from 200 bootstrap samples",
@@ -222,7 +224,7 @@ def test_a_researchers_own_items_are_not_credited_to_the_instrument():
     pages[0]["questions"][0]["text"] = "I like the look of it."
     case = Case(small(3).responses, revise(small().design, pages=pages), small().facts)
     assert (
-        "8 published (Chen et al., 2019, based on ResQue; Pu et al., 2011) and 1 worded for this study"
+        "eight published (Chen et al., 2019, based on ResQue; Pu et al., 2011) and one worded for this study"
         in case.prose
     )
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from serendip.report.apa import Marked, Numeral
@@ -11,6 +12,7 @@ from serendip.report.figures.canvas import Drawing
 from serendip.report.text import Span, spans, unstyled
 
 SIMULATED = "Simulated data: a program made these responses. They say nothing about real people."
+_MOST_ROWS_TOGETHER = 15
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,21 @@ class Table:
 
     @property
     def long(self) -> bool:
-        """It may break across pages."""
+        """A page with other things on it could not hold it."""
         return len(self.rows) > 26
+
+    @cached_property
+    def runs(self) -> list[Sequence[Sequence[str]]]:
+        """The rows, in the stretches between which a page may end: whole groups, where they are short."""
+        if len(self.rows) <= _MOST_ROWS_TOGETHER:
+            return [self.rows]
+        groups = sorted({0, *(place for place, row in enumerate(self.rows) if len(row) == 1)})
+        starts = [
+            start
+            for first, end in pairwise([*groups, len(self.rows)])
+            for start in (range(first, end - 3, 4) if end - first > _MOST_ROWS_TOGETHER else [first])
+        ]
+        return [self.rows[start:end] for start, end in pairwise([*starts, len(self.rows)])]
 
     @property
     def grouped(self) -> bool:

@@ -15,6 +15,7 @@ _MARKS = {style: mark for mark, style in _STYLES.items()}
 _END = "\ufdd4"
 _STYLED = re.compile("([\ufdd0-\ufdd3])([^\ufdd0-\ufdd4]*)\ufdd4")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
+_WORDS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -75,8 +76,13 @@ def listing(items: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(words[:-1])}, {conjunction} {words[-1]}"
 
 
+def spelt(number: int) -> str:
+    """APA style writes a count below 10 as a word."""
+    return _WORDS[number] if number < len(_WORDS) else f"{number:,}"
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    return f"{spelt(number) if number else 'no'} {noun if number == 1 else plural or noun + 's'}"
 
 
 def was(number: int) -> str:
@@ -92,7 +98,7 @@ def capital(text: str) -> str:
 
 
 def out_of(part: int, whole: int, noun: str) -> str:
-    """Such as "all 9 paths", "2 of the 9 paths" or "none of the 9 paths"."""
+    """Such as "all 17 paths", "two of the 17 paths" or "none of the 17 paths"."""
     if part == whole:
         return {1: f"the one {noun}", 2: f"both {noun}s"}.get(whole, f"all {counted(whole, noun)}")
-    return f"{part or 'none'} of the {counted(whole, noun)}"
+    return f"{spelt(part)} of the {counted(whole, noun)}"

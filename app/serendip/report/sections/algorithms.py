@@ -16,7 +16,7 @@ _DESCRIPTIONS = {
     ),
     "nov_cf": (
         "is item-based collaborative filtering aimed at novelty. It recommends from categories outside the "
-        "person's history (Chen et al., 2019, Equations 3–4)."
+        "person’s history (Chen et al., 2019, Equations 3–4)."
     ),
     "ser_cf": (
         "is item-based collaborative filtering aimed at serendipity. It adds the order and timing of "
@@ -24,7 +24,7 @@ _DESCRIPTIONS = {
     ),
     "random": "recommends a random item, each candidate with the same chance.",
     "adaptive": (
-        "blends the scores of Rel-CF and Ser-CF. The weight of Ser-CF grows from 0 to 1 with the person's "
+        "blends the scores of Rel-CF and Ser-CF. The weight of Ser-CF grows from 0 to 1 with the person’s "
         "curiosity score, so curiosity was asked first in every arm."
     ),
     "plugin": "is the Python plug-in {arm.plugin}.",
@@ -71,7 +71,7 @@ def _settings(study: Study) -> Iterator[str]:
         )
     yield (
         f"The built-in algorithms chose among items that at least {counted(settings.min_clickers, 'user')} "
-        "had clicked, and no arm showed an item from the person's own history."
+        "had clicked, and no arm showed an item from the person’s own history."
     )
     if "clicks" in record:
         yield (

@@ -8,6 +8,7 @@ from serendip.report.apa import (
     equals,
     interval,
     number,
+    p_is,
     p_value,
     percent,
     significant,
@@ -16,7 +17,7 @@ from serendip.report.apa import (
 from serendip.report.document import Heading, Paragraph, Table
 from serendip.report.sections.pairs import difference, later_first
 from serendip.report.study import Blocks, Study
-from serendip.report.text import capital, italic, see, sentences
+from serendip.report.text import bold, capital, italic, see, sentences
 from serendip.stats.results.arms import Association, Rate, Rates
 
 BEHAVIOURS = {
@@ -31,13 +32,21 @@ def behaviour_by_arm(study: Study) -> Blocks:
     if not found:
         return
     yield Heading("Behaviour by algorithm")
-    results = (_result(study, action, rates) for action, rates in found.items())
+    results = (_result(study, action, rates, f", {association(rates)}") for action, rates in found.items())
     yield Paragraph(sentences(f"{see('behaviour-by-arm')} shows what people did afterwards.", *results))
     rows: list[list[str]] = []
     for action, rates in found.items():
         rows.append([capital(action)])
         rows += [[study.arm(arm), *rate_cells(rates["arms"][arm])] for arm in study.in_order(rates["arms"])]
-    yield Table("behaviour-by-arm", "Behaviour by algorithm", ["Algorithm", *RATE_HEADER], rows)
+    note = f"{italic('n')} counts the people whose behaviour is known. Intervals are Wilson’s, in percent."
+    yield Table("behaviour-by-arm", "Behaviour by algorithm", ["Algorithm", *RATE_HEADER], rows, note)
+
+
+def behaviour_findings(study: Study) -> list[str]:
+    found = [
+        _result(study, action, rates, f" ({p_is(p_of(rates))})") for action, rates in _rates(study).items()
+    ]
+    return [sentences(bold("Behaviour."), *found)] if found else []
 
 
 def differences(study: Study) -> Blocks:
@@ -50,7 +59,7 @@ def differences(study: Study) -> Blocks:
             rows.append([f"{study.arm(arm)} vs. {study.arm(other)}", *points, p_value(gap["p"])])
     if rows:
         header = ["Pair", "Percentage points", "95% CI", f"Adjusted {italic('p')}"]
-        note = f"{italic('p')} has the {study.correction} correction."
+        note = f"The {study.correction} correction is over the pairs; the intervals are not adjusted."
         yield Table("behaviour-pairs", "Differences in behaviour between algorithms", header, rows, note)
 
 
@@ -68,11 +77,11 @@ def p_of(test: Association) -> float:
 
 
 def association(test: Association) -> str:
+    """Of the arms with a yes or no, for which φ and V are the same number."""
     return together(
         chi_square(test["chi2"], test["df"], p_of(test))
         + ("" if test["p_permutation"] is None else " by permutation"),
-        equals("φ", bounded(test["phi"])),
-        f"Cramér's {equals('V', bounded(test['cramers_v']))}",
+        f"φ\u00a0=\u00a0Cramér’s {equals('V', bounded(test['cramers_v']))}",
         ci_is(test["cramers_v_ci"], unit=True),
     )
 
@@ -82,14 +91,12 @@ def _rates(study: Study) -> dict[str, Rates]:
     return {action: rates for action, rates in zip(BEHAVIOURS.values(), found, strict=True) if rates}
 
 
-def _result(study: Study, action: str, rates: Rates) -> str:
+def _result(study: Study, action: str, rates: Rates, evidence: str) -> str:
     if not significant(p_of(rates)):
-        return (
-            f"There was no evidence that the share who {action} differs by algorithm, {association(rates)}."
-        )
+        return f"There was no evidence that the share who {action} differs by algorithm{evidence}."
     shares = {arm: rate["rate"] for arm, rate in rates["arms"].items()}
     low, high = min(shares, key=shares.__getitem__), max(shares, key=shares.__getitem__)
     return (
         f"The share who {action} ranged from {percent(shares[low])} under {study.arm(low)} to "
-        f"{percent(shares[high])} under {study.arm(high)}, {association(rates)}."
+        f"{percent(shares[high])} under {study.arm(high)}{evidence}."
     )

@@ -8,6 +8,9 @@ from serendip.report.text import italic, see, sentences
 from serendip.stats.results.arms import ArmEffect, ArmEffects
 
 _HEADER = ["Effect", "Points", "95% CI", f"In {italic('SD')}", BOOTSTRAP_P]
+_INFERENCE = (
+    "Intervals and tests come from a bias-corrected bootstrap, and are not adjusted for their number."
+)
 
 
 def arm_effects(study: Study) -> Blocks:
@@ -16,12 +19,14 @@ def arm_effects(study: Study) -> Blocks:
         return
     mediator, outcome = study.name(effects["mediator"]), study.name(effects["outcome"])
     arms = study.in_order(effects["arms"])
+    absent = set(study.analysis["arms"]) - {effects["reference"], *arms}
     yield Heading(f"How the algorithms affect {outcome}")
     yield Paragraph(
         sentences(
-            f"{see('arm-effects')} splits each algorithm's effect on {outcome}, against "
+            f"{see('arm-effects')} splits each algorithm’s effect on {outcome}, against "
             f"{study.arm(effects['reference'])}, into the part that runs through {mediator} and the rest.",
             *(_result(study, effects, arm) for arm in arms),
+            f"Too few people saw {study.arms(absent)} for this analysis." * bool(absent),
         )
     )
     rows: list[list[str]] = []
@@ -34,9 +39,11 @@ def arm_effects(study: Study) -> Blocks:
             [f"On {outcome}, through {mediator}", *_cells(parts["through_mediator"])],
             [f"On {outcome}, by other routes", *_cells(parts["other_routes"])],
         ]
-    note = (
-        f"{italic('n')} = {effects['n']:,}. The split assumes that the path model is right, since "
-        f"{mediator} itself was not assigned."
+    model = study.analysis.get("path_model")
+    note = sentences(
+        f"{italic('n')} = {effects['n']:,}. {_INFERENCE} The split assumes that the path model is right, "
+        f"since {mediator} itself was not assigned.",
+        "It leaves out the latent variables." * bool(model and model["latent"]),
     )
     yield Table(
         "arm-effects", f"Effects of the algorithms on {outcome} through {mediator}", _HEADER, rows, note
@@ -54,7 +61,7 @@ def direct_effects(study: Study) -> Blocks:
             [f"On {study.name(name)}", *_cells(effect)]
             for name, effect in effects["arms"][arm]["direct"].items()
         ]
-    note = "Each effect holds constant the other causes of that variable in the path model."
+    note = f"Each effect holds constant the other predictors of that variable in the path model. {_INFERENCE}"
     yield Table("arm-direct-effects", "Direct effects of the algorithms", _HEADER, rows, note)
 
 
@@ -78,6 +85,6 @@ def _result(study: Study, effects: ArmEffects, arm: str) -> str:
     share, bounds = parts["share"], parts["share_ci"]
     part = f"{number(through['estimate'])} points"
     if share is not None and 0 < share < 1:
-        limits = ", ".join(percent(bound, 0) for bound in bounds or ())
-        part = percent(share, 0) + (limits and f" (95% CI [{limits}])")
+        limits = ",\u00a0".join(percent(bound, 0) for bound in bounds or ())
+        part = percent(share, 0) + (limits and f" (95%\u00a0CI [{limits}])")
     return f"The effect of {study.arm(arm)} was {size}, of which {part} ran through {mediator}."

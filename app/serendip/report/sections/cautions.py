@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from serendip.report.apa import percent, significant
+from serendip.report.apa import bounded, equals, percent, significant
 from serendip.report.sections.algorithms import ser_cf_sampling
 from serendip.report.sections.model_tables import misfit
 from serendip.report.sections.robustness import changes
@@ -11,6 +11,7 @@ from serendip.report.study import Study
 from serendip.report.text import bold, capital, counted, listing, see, sentences
 
 _HEAVY_EXCLUSION = 0.2
+_RELIABLE = 0.7
 SECTION_NAMES = {
     "normality": "multivariate normality",
     "outliers": "the outlier check",
@@ -49,7 +50,7 @@ def cautions(study: Study) -> list[str]:
     if "path_model" in study.analysis:
         found.append(
             "The paths join answers that each person gave at one sitting. The model assumes their direction "
-            "and cannot prove it, and a shared way of answering can inflate them."
+            "and cannot prove it, and common-method variance can inflate them."
         )
     return found
 
@@ -95,6 +96,12 @@ def _model(study: Study) -> Iterator[str]:
     analysis = study.analysis
     if (model := analysis.get("path_model")) and (missed := misfit(model["fit"])):
         yield f"The path model misses conventional standards of fit: {listing(missed)}."
+    for factor, quality in (model["factors"] if model else {}).items():
+        if quality["omega"] < _RELIABLE:
+            yield (
+                f"The indicators of {study.name(factor)} measure it unreliably "
+                f"({equals('ω', bounded(quality['omega']))}; {see('loadings')}), so its paths are uncertain."
+            )
     if disputed := _disputed(study):
         yield (
             "The normal-theory test and the bootstrap interval disagree on "

@@ -1,6 +1,6 @@
 """The comparison of algorithms: the paper's Table 2, and the answers behind it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from serendip.design.values import in_language
 from serendip.report.apa import (
@@ -20,7 +20,7 @@ from serendip.report.figures.likert import Bars, likert_chart
 from serendip.report.sections.findings import focus
 from serendip.report.sections.pairs import leader, oriented
 from serendip.report.study import Blocks, Study
-from serendip.report.text import counted, italic, listing, out_of, plain, raised, see, sentences
+from serendip.report.text import counted, italic, listing, out_of, plain, raised, see, sentences, spelt
 from serendip.stats.results.arms import Comparison, RankTest
 
 _BARS_PER_FIGURE = 48
@@ -39,7 +39,10 @@ def comparison(study: Study) -> Blocks:
             )
         )
         yield rank_table(study, "comparison", "Comparison of the algorithms by Kruskal–Wallis tests", tests)
-    yield from _likert_figures(study)
+    if figures := list(_likert_figures(study)):
+        shown = listing(see(figure.key) for figure in figures)
+        yield Paragraph(f"The answers to each statement are shown in {shown}.")
+        yield from figures
 
 
 def rank_table(
@@ -51,7 +54,8 @@ def rank_table(
     groups = study.in_order(sizes)
     columns = [f"{name(group)}{raised(str(place))}" for place, group in enumerate(groups, start=1)]
     superscripts = (
-        "A superscript marks those that this one is significantly above, by their numbers "
+        f"Superscripts on a mean rank give the numbers of the {'groups' if label else 'algorithms'} that it "
+        "significantly exceeds "
         f"({study.pairwise_test} tests, {italic('p')} < .05 after the {study.correction} correction)."
     )
     if len(groups) > _MOST_COLUMNS:
@@ -88,8 +92,8 @@ def _overview(tests: Comparison) -> str:
     if not differing:
         return "The algorithms did not differ significantly in any perception"
     found = f"The algorithms differed significantly in {out_of(differing, len(tests), 'perception')}"
-    survivors = "also" if corrected == differing else f"but in {corrected or 'none'}"
-    return f"{found}, {survivors} after Holm's correction across perceptions"
+    survivors = "before and" if corrected == differing else f"but in {spelt(corrected)}"
+    return f"{found}, {survivors} after Holm’s correction across perceptions"
 
 
 def _mean_rank(test: RankTest, group: str, groups: Sequence[str]) -> str:
@@ -117,7 +121,7 @@ def _result(study: Study, variable: str, test: RankTest) -> str:
     return f"They differed in {name}, {statistics}: {study.arm(best)} ranked first and {outcome}."
 
 
-def _likert_figures(study: Study) -> Blocks:
+def _likert_figures(study: Study) -> Iterator[Figure]:
     """One figure for each set of answer labels, split if it would not fit a page."""
     counted_answers = study.analysis.get("likert", {})
     by_anchors: dict[tuple[str, ...], list[tuple[str, Bars]]] = {}

@@ -11,7 +11,7 @@ from serendip.report.study import Blocks, Study
 from serendip.report.text import italic
 from serendip.stats.results.arms import ArmInteraction, RankTest
 
-_SOURCES = {"log": "Shop's log", "invitation": "Invitation", "picks": "Own picks"}
+_SOURCES = {"log": "Shop’s log", "invitation": "Invitation", "picks": "Own picks"}
 HOLM = f"Holm {italic('p')}"
 
 
@@ -36,7 +36,7 @@ def details(study: Study) -> Blocks:
             ]
             for variable, test in tests.items()
         ],
-        "Holm's correction is over the perceptions in this table.",
+        "Holm’s correction is over the perceptions in this table.",
     )
     yield Table(
         "arm-means",
@@ -52,7 +52,7 @@ def details(study: Study) -> Blocks:
         [row for variable, test in tests.items() for row in ([study.label(variable)], *_pairs(study, test))],
         f"Positive values favour the first of a pair. The {study.correction} correction is over the pairs "
         "of one perception; the intervals are not adjusted.",
-        [("", 1), ("Mean difference", 2), ("Cliff's δ", 2), (f"{study.pairwise_test} test", 3)],
+        [("", 1), ("Mean difference", 2), ("Cliff’s δ", 2), (f"{study.pairwise_test} test", 3)],
     )
 
 
@@ -64,9 +64,9 @@ def by_moderator(study: Study) -> Blocks:
         yield from _interaction_tables(study, tests)
     if split:
         yield Paragraph(
-            "The next tables repeat the comparison within each half of the sample, split at "
-            f"{number(split['cut'])}. A result that is significant in one half alone does not show that the "
-            "halves differ."
+            "The next tables repeat the comparison within each half of the sample, split at the median "
+            f"({number(split['cut'])}). A result that is significant in one half alone does not show that "
+            "the halves differ."
         )
         for level, within in split["groups"].items():
             if within:
@@ -84,7 +84,7 @@ def history_sources(study: Study) -> Blocks:
 
     yield Table(
         "history-sources",
-        "Where the participants' histories came from",
+        "Where the participants’ histories came from",
         ["Source", italic("n"), "Median number of items"],
         [
             [label(name), count(n), number(sources["median_size"].get(name), 1)]
@@ -142,7 +142,7 @@ def _interaction_tables(study: Study, tests: dict[str, ArmInteraction]) -> Block
             for variable, test in tests.items()
         ],
         f"Slopes are in points for one standard deviation of {study.moderator}. {italic('F')} tests whether "
-        "they are equal. Holm's correction is over the perceptions.",
+        "they are equal. Holm’s correction is over the perceptions.",
         [("", 1), ("Slope", len(arms)), ("", 4)],
     )
     rows: list[list[str]] = []
@@ -155,9 +155,9 @@ def _interaction_tables(study: Study, tests: dict[str, ArmInteraction]) -> Block
             rows.append([pair, number(gap["estimate"]), interval(gap["ci"]), p_value(gap["p"])])
     yield Table(
         "slope-differences",
-        f"Differences between the algorithms' slopes on {study.moderator}",
+        f"Differences between the algorithms’ slopes on {study.moderator}",
         ["Pair", "Difference", "95% CI", f"Adjusted {italic('p')}"],
         rows,
-        f"{italic('p')} has the {study.correction} correction. The JSON report has these for every "
-        "perception.",
+        f"The {study.correction} correction is over the pairs of one perception; the intervals are not "
+        "adjusted.",
     )

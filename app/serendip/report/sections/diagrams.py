@@ -81,8 +81,10 @@ def group_diagram(study: Study, test: MultiGroup) -> Blocks:
     marked = any(edge.notes[0].bold for edge in edges)
     note = sentences(
         "Coefficients are standardised within each group.",
-        "Thick lines with bold numbers mark the paths that differ" if marked else "No single path differs",
-        "between the groups after Holm's correction.",
+        "Thick lines with bold numbers mark the paths that differ"
+        if marked
+        else "No single path differs significantly",
+        "between the groups, by tests of the unstandardised weights with Holm’s correction.",
         STAR_NOTE,
     )
     drawing = path_diagram(_nodes(study, high, explained), edges, keys, title, study.facts.simulated)

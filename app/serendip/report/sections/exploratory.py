@@ -17,11 +17,16 @@ from serendip.report.sections.arm_behaviour import BEHAVIOURS
 from serendip.report.sections.comparison_details import HOLM
 from serendip.report.sections.model_tables import paths_table
 from serendip.report.study import Blocks, Study
-from serendip.report.text import capital, counted, italic, listing, see, sentences
+from serendip.report.text import capital, counted, italic, listing, out_of, see, sentences, spelt
 from serendip.stats.results.models import Modification
 from serendip.stats.results.sample import Behaviour, OddsRatio
 
 _MOST_NAMED = 4
+_MEASURES = (
+    "Relevance is the item’s co-click similarity to the person’s history, novelty its rarity in the log, "
+    "unexpectedness the unfamiliarity of its category and domain, and timeliness how close in time others "
+    "clicked it and the person’s recent items. Serendipity weights these four by the published paths."
+)
 
 
 def exploratory_findings(study: Study) -> list[str]:
@@ -54,48 +59,60 @@ def details(study: Study) -> Blocks:
     if measures := analysis.get("measures"):
         rows = [
             [
-                capital(measure),
                 study.label(row["perception"]),
                 count(row["n"]),
                 bounded(row["rho"]),
                 interval(row["ci"], unit=True),
                 p_value(row["p"]),
             ]
-            for measure, row in measures.items()
+            for row in measures.values()
         ]
-        header = ["Offline measure", "Perception", italic("n"), "ρ", "95% CI", italic("p")]
+        header = ["Perception", italic("n"), "ρ", "95% CI", italic("p")]
+        note = sentences(
+            "ρ is the Spearman correlation of a perception with the offline measure of the same name.",
+            _MEASURES * study.run_here,
+        )
         yield Table(
-            "offline-measures", "Offline measures against what people perceived (exploratory)", header, rows
+            "offline-measures",
+            "Offline measures against what people perceived (exploratory)",
+            header,
+            rows,
+            note,
         )
 
 
 def _some(items: list[str]) -> str:
     rest = len(items) - _MOST_NAMED
-    return listing(items if rest <= 1 else [*items[:_MOST_NAMED], f"{rest} others"])
+    return listing(items if rest <= 1 else [*items[:_MOST_NAMED], f"{spelt(rest)} others"])
 
 
 def _behaviour(study: Study) -> Iterator[str]:
+    null, diffuse = [], []
     for action, model in study.analysis.get("behaviour", {}).items():
-        did = BEHAVIOURS[action]
         odds = {name: row["adjusted"] for name, row in model["predictors"].items()}
-        real = sorted(
-            (name for name in odds if significant(odds[name]["p_holm"])), key=lambda name: odds[name]["p"]
-        )
+        signs: dict[str, list[str]] = {}
+        for name in sorted(odds, key=lambda name: odds[name]["p"]):
+            if significant(odds[name]["p_holm"]):
+                ratio = odds[name]["odds_ratio"]
+                named = f"{study.name(name)} ({equals('OR', number(ratio))})"
+                signs.setdefault("rose" if ratio > 1 else "fell", []).append(named)
         if not significant(model["p"]):
-            yield f"There was no evidence that the perceptions predict who {did}."
-        elif not real:
-            yield (
-                f"Together the perceptions predicted who {did}, but none stood out with the others held "
-                "constant."
-            )
+            null.append(f"who {BEHAVIOURS[action]}")
+        elif not signs:
+            diffuse.append(f"who {BEHAVIOURS[action]}")
         else:
-            named = [
-                f"{study.name(name)} ({equals('OR', number(odds[name]['odds_ratio']))})" for name in real
-            ]
+            directions = ", and ".join(f"{verb} with {_some(names)}" for verb, names in signs.items())
             yield (
-                f"Who {did} was predicted by {_some(named)}, for one standard deviation with the other "
-                "perceptions held constant."
+                f"The odds that someone {BEHAVIOURS[action]} {directions}. Each ratio is for one standard "
+                "deviation, with the other perceptions held constant."
             )
+    if diffuse:
+        yield (
+            f"Together the perceptions predicted {listing(diffuse)}, but with the others held constant no "
+            "single one passed Holm’s correction."
+        )
+    if null:
+        yield f"There was no evidence that the perceptions predict {listing(null, 'or')}."
 
 
 def _screen(study: Study) -> Iterator[str]:
@@ -109,12 +126,12 @@ def _screen(study: Study) -> Iterator[str]:
     ]
     if found:
         yield (
-            f"In a screen with Holm's correction, {study.moderator} moderated paths "
-            f"outside the plan: {_some(found)}."
+            f"In a screen with Holm’s correction, {study.moderator} moderated "
+            f"{counted(len(found), 'further path')}: {_some(found)}."
         )
     elif others:
         yield (
-            f"A screen of the other paths found none that {study.moderator} moderates, after Holm's "
+            f"A screen of the other paths found none that {study.moderator} moderates, after Holm’s "
             "correction."
         )
 
@@ -125,7 +142,7 @@ def _group_paths(study: Study) -> Iterator[str]:
             study.arrow(key) for key, row in test["differences"].items() if significant(row["p_holm"])
         ]:
             yield (
-                f"After Holm's correction, {counted(len(paths), 'path')} differed by "
+                f"After Holm’s correction, {counted(len(paths), 'path')} differed by "
                 f"{study.name(variable)}: {_some(paths)}."
             )
 
@@ -136,8 +153,8 @@ def _searches(study: Study) -> Iterator[str]:
         main = analysis["path_model"]["paths"] if "path_model" in analysis else {}
         yield (
             "Starting from all possible paths and dropping the least significant one at a time left "
-            f"{counted(len(trimmed['paths']), 'path')}, of which the main model has "
-            f"{len(trimmed['paths'].keys() & main.keys())} ({see('trimmed-paths')})."
+            f"{counted(len(trimmed['paths']), 'path')} ({see('trimmed-paths')}). The main model has "
+            f"{out_of(len(trimmed['paths'].keys() & main.keys()), len(trimmed['paths']), 'path')}."
         )
     if indices := _modifications(study).get("Path model"):
         yield (
@@ -147,8 +164,8 @@ def _searches(study: Study) -> Iterator[str]:
     if (moderation := analysis.get("moderation")) and (screen := moderation["screen"].values()):
         real = sum(significant(term["p_holm"]) for term in screen)
         yield (
-            f"When every path was screened for moderation by {study.moderator}, {real or 'none'} of "
-            f"{len(screen)} passed Holm's correction ({see('moderation-screen')})."
+            f"In a screen for moderation by {study.moderator}, {out_of(real, len(screen), 'path')} "
+            f"passed Holm’s correction ({see('moderation-screen')})."
         )
 
 
@@ -156,7 +173,7 @@ def _logistic_fits(study: Study) -> Iterator[str]:
     for action, model in study.analysis.get("behaviour", {}).items():
         yield (
             f"Of {model['n']:,} people, {model['events']:,} {BEHAVIOURS[action]}. A logistic regression on "
-            f"the perceptions gave {chi_square(model['chi2'], model['df'], model['p'])}, McFadden's "
+            f"the perceptions gave {chi_square(model['chi2'], model['df'], model['p'])}, McFadden’s "
             f"{equals('R²', bounded(model['mcfadden_r2'], 3))} and an area under the ROC curve of "
             f"{bounded(model['auc'])} ({see(f'predicting-{action}')})."
         )
@@ -199,7 +216,7 @@ def _modification_table(study: Study) -> Blocks:
         ]
     if rows:
         note = "An index estimates the fall in χ² if this one parameter were added."
-        header = ["Addition", "Index", "Expected value"]
+        header = ["Addition", "Index", "Expected change"]
         yield Table("modification-indices", "Modification indices (exploratory)", header, rows, note)
 
 
@@ -219,7 +236,7 @@ def _screen_table(study: Study) -> Blocks:
         for term in moderation["screen"].values()
     ]
     title = f"Every path screened for moderation by {study.moderator} (exploratory)"
-    note = "Each interaction was added on its own. Holm's correction is over the paths."
+    note = "Each interaction was added on its own. Holm’s correction is over the paths."
     yield Table("moderation-screen", title, ["Path", "β", "95% CI", italic("p"), HOLM, "Planned"], rows, note)
 
 
@@ -235,6 +252,7 @@ def _behaviour_table(study: Study, action: str, model: Behaviour) -> Table:
             [study.label(name), bounded(row["auc"]), *cells(row["alone"]), *cells(row["adjusted"])]
             for name, row in model["predictors"].items()
         ],
-        f"{italic('OR')} is the odds ratio for one standard deviation, and AUC the area under the ROC curve.",
+        f"{italic('OR')} is the odds ratio for one standard deviation, and AUC the area under the ROC curve. "
+        "Holm’s correction is over the perceptions; the intervals are not adjusted.",
         [("", 1), ("Alone", 4), ("With the others held constant", 3)],
     )

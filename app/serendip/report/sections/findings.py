@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from serendip.design.model_syntax import parse_model
 from serendip.report.apa import bounded, ci_is, equals, number, p_is, percent, significant
+from serendip.report.sections.arm_behaviour import behaviour_findings
 from serendip.report.sections.pairs import leader, oriented
 from serendip.report.study import Study
-from serendip.report.text import bold, capital, counted, listing, out_of, sentences, was
+from serendip.report.text import bold, capital, counted, listing, out_of, sentences, spelt, was
 from serendip.stats.results.arms import RankTest
 from serendip.stats.results.models import Interaction, Model, PathEffect
 
@@ -16,11 +17,17 @@ _SMALL_GROUP = 100
 
 
 def main_findings(study: Study) -> list[str]:
-    found = [*_algorithms(study), *_drivers(study), *_moderation(study), *_replication(study)]
+    found = [
+        *_algorithms(study),
+        *behaviour_findings(study),
+        *_drivers(study),
+        *_moderation(study),
+        *_replication(study),
+    ]
     sample = study.analysis["sample"]
     return found or [
         f"{bold('There are no findings yet.')} Of {counted(sample['received'], 'response')} received, "
-        f"{sample['analysed']:,} could be used, and none of the planned tests could be run on them."
+        f"{spelt(sample['analysed'])} could be used, and none of the planned tests could be run on them."
     ]
 
 
@@ -113,7 +120,8 @@ def _other_perceptions(study: Study, tests: dict[str, RankTest]) -> str:
         f"The algorithms differed in {study.names(unclear)}, without one above all others."
         if unclear
         else "",
-        f"A difference in {study.names(fragile)} does not survive a correction for multiple tests."
+        f"The evidence of a difference in {study.names(fragile)} did not survive a correction for multiple "
+        "tests."
         if fragile
         else "",
         f"There was no evidence of a difference in {study.names(level, 'or')}." if level else "",
@@ -151,7 +159,10 @@ def drivers_of(study: Study, model: Model, outcome: str) -> str:
         verb = ("rose" if first["standardized"] > 0 else "fell") + " most" * clear
         size = f"{equals('β', bounded(first['standardized']))}, {ci_is(first['standardized_ci'], unit=True)}"
         claim = bold(f"{name} {verb} with {study.name(first['cause'])}") + f" ({size})."
-        claim += f" It also {_directions(study, others)}." * clear
+        alike = all(path["standardized"] * first["standardized"] > 0 for path in others)
+        claim += f" It {'also ' * alike}{_directions(study, others)}." * clear
+    elif rivals == others:
+        claim = f"{bold(name)} {_directions(study, real)}, with no clear strongest among them."
     else:
         leaders = study.names(path["cause"] for path in (first, *rivals))
         claim = f"{bold(f'{name} was most closely tied to {leaders}.')} It {_directions(study, real)}."
@@ -196,7 +207,7 @@ def _interactions(study: Study) -> str:
             f"{'These interactions are' if len(real) > 1 else 'The interaction is'} small." * small,
         )
     low, high = min(term["ci"][0] for term in planned), max(term["ci"][1] for term in planned)
-    tested = f"any of the {len(planned)} paths" if len(planned) > 1 else "the path"
+    tested = f"any of the {spelt(len(planned))} paths" if len(planned) > 1 else "the path"
     return sentences(
         bold(f"There was no evidence that {moderator} moderates {tested} tested."),
         f"The data are compatible with interactions from {bounded(low)} to {bounded(high)}.",
@@ -209,7 +220,7 @@ def _shift(study: Study, term: Interaction) -> str:
     if low * high < 0:
         change = "more positive" if high > low else "more negative"
     link = f"the path from {study.name(term['cause'])} to {study.name(term['effect'])}"
-    return f"{link} was {change} ({equals('β', bounded(term['estimate']))}, {p_is(term['p'])})"
+    return f"{link} was {change} (interaction {equals('β', bounded(term['estimate']))}, {p_is(term['p'])})"
 
 
 def algorithm_by_moderator(study: Study) -> str:
@@ -226,8 +237,10 @@ def _replication(study: Study) -> Iterator[str]:
     if not replication or not (paths := replication["paths"].values()):
         return
     same, close = sum(path["replicated"] for path in paths), sum(path["paper_in_ci"] for path in paths)
-    yield (
+    yield sentences(
         f"{bold('Against Chen et al. (2019),')} {out_of(same, len(paths), 'path')} in common "
-        f"{was(same)} significant with the same sign, and the published value lay within the 95% interval "
-        f"for {'all' if close == len(paths) else close or 'none'} of them."
+        f"{was(same)} significant with the same sign. The published value lay within the 95% interval "
+        f"for {out_of(close, len(paths), 'path')}.",
+        "The two models have different predictors, so their values are not strictly comparable."
+        * (not all(path["same_equation"] for path in paths)),
     )

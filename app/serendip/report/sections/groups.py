@@ -1,5 +1,7 @@
 """Multi-group tests: whether the paths are the same in each group."""
 
+from collections.abc import Iterator
+
 from serendip.report.apa import bounded, chi_square, count, equals, interval, number, p_value, significant
 from serendip.report.document import Heading, Paragraph, Table
 from serendip.report.sections.comparison_details import HOLM
@@ -16,9 +18,14 @@ def group_differences(study: Study) -> Blocks:
     if not tests:
         return
     yield Heading("Differences between groups")
-    results = (_result(study, variable, test) for variable, test in tests.items())
+    moderator = tests.get(study.plan.moderator or "")
+    diagrams = list(group_diagram(study, moderator)) if moderator else []
     yield Paragraph(
-        sentences(f"{see('multi-group')} tests whether all paths are equal across groups.", *results)
+        sentences(
+            f"{see('multi-group')} tests whether all paths are equal across groups.",
+            *_results(study, tests),
+            f"{see('group-diagram')} shows them at high and low {study.moderator}." * bool(diagrams),
+        )
     )
     rows = [
         [
@@ -51,8 +58,7 @@ def group_differences(study: Study) -> Blocks:
         f"Left out as too small for the model: {listing(small)}." if small else "",
         [("", 2), ("χ²", 2), ("", 3)],
     )
-    if study.plan.moderator in tests:
-        yield from group_diagram(study, tests[study.plan.moderator])
+    yield from diagrams
 
 
 def details(study: Study) -> Blocks:
@@ -65,17 +71,22 @@ def details(study: Study) -> Blocks:
         for variable, test in tests.items()
         for group, model in test["groups"].items()
     }
-    yield fit_table("group-fit", "Fit of the model in each group", fits, "The interval is that of RMSEA.")
+    yield fit_table("group-fit", "Fit of the model in each group", fits)
     for variable, test in tests.items():
         if any(model["paths"] for model in test["groups"].values()):
             yield _paths_by_group(study, variable, test)
 
 
-def _result(study: Study, variable: str, test: MultiGroup) -> str:
-    statistics = chi_square(test["chi2_difference"], test["df_difference"], test["p"], "Δχ²")
-    if significant(test["p"]):
-        return f"The paths differed by {study.name(variable)}, {statistics}."
-    return f"There was no evidence that they differ by {study.name(variable)}, {statistics}."
+def _results(study: Study, tests: dict[str, MultiGroup]) -> Iterator[str]:
+    claims = {True: "The paths differed", False: "There was no evidence that the paths differ"}
+    for verdict, claim in claims.items():
+        if found := [
+            f"by {study.name(variable)}, "
+            + chi_square(test["chi2_difference"], test["df_difference"], test["p"], "Δχ²")
+            for variable, test in tests.items()
+            if significant(test["p"]) == verdict
+        ]:
+            yield f"{claim} {(', and ' if verdict else ', or ').join(found)}."
 
 
 def _paths_by_group(study: Study, variable: str, test: MultiGroup) -> Table:
@@ -105,8 +116,8 @@ def _paths_by_group(study: Study, variable: str, test: MultiGroup) -> Table:
         ["Outcome and predictor", *["β", "95% CI"][:width] * len(models), *tests, italic("p"), HOLM],
         rows,
         "The tests of single paths are exploratory. They are Wald tests on the unstandardised weights"
-        + (f" ({names[0]} less {names[1]})" if with_intervals else "")
-        + ", with Holm's correction over the paths.",
+        + (f" ({names[0]} minus {names[1]})" if with_intervals else "")
+        + ", with Holm’s correction over the paths.",
         [("", 1), *((name, width) for name in names), ("Difference", 3 + with_intervals)],
     )
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from itertools import cycle
+from string import ascii_lowercase
 
 from serendip.design.instruments import LIBRARY, PAPER_CITATION, RESQUE
 from serendip.design.questionnaire import Choice, Likert, Number, Page, Question, Scale
@@ -9,7 +11,7 @@ from serendip.design.values import in_language
 from serendip.report.apa import bounded, equals
 from serendip.report.document import Heading, Paragraph, Table
 from serendip.report.study import Blocks, Study
-from serendip.report.text import capital, counted, listing, see, sentences
+from serendip.report.text import capital, counted, italic, listing, raised, see, sentences, spelt
 from serendip.translations import ENGLISH
 
 _RESQUE_CITATION = (
@@ -18,6 +20,10 @@ _RESQUE_CITATION = (
     "https://doi.org/10.1145/2043932.2043962"
 )
 _AUTHOR_YEAR = re.compile(r"(?P<authors>[^()]+?)\.? \((?P<year>\d{4}[a-z]?)\)")
+# What APA sets in italics: a journal with its volume, or the proceedings that hold a paper.
+_SOURCE = re.compile(
+    r"(?<=[.?!] )[^.?!]+, \d+(?=(?:\([\d–-]+\))?, \w+(?:[–-]\d+)?\.)|(?<=[.?!] In )[^.()]+(?= \(pp\.)"
+)
 _SURNAME = re.compile(r"(?:^|, (?:& )?| & )([^,&]+), (?:[A-Z]\.?[ -]?)+")
 
 
@@ -34,27 +40,26 @@ def references(study: Study) -> Blocks:
     citations = {PAPER_CITATION, *(page.citation for page in _pages(study) if page.citation)}
     if any(map(_is_resque, _pages(study))):
         citations.add(_RESQUE_CITATION)
-    yield from (Paragraph(citation, "reference") for citation in sorted(citations))
+    yield from (
+        Paragraph(_SOURCE.sub(lambda found: italic(found[0]), citation), "reference")
+        for citation in sorted(citations)
+    )
 
 
 def questionnaire(study: Study) -> Blocks:
-    rows: list[list[str]] = []
-    for page in _pages(study):
-        rows.append([in_language(page.title)])
-        rows += [
-            [study.label(q.name), in_language(q.text), _answers(q)]
-            for q in page.questions
-            if _present(study, q)
-        ]
-    anchors = dict.fromkeys(
-        ", ".join(f"{point} = {in_language(anchor)}" for point, anchor in enumerate(q.anchors, start=1))
-        for page in _pages(study)
-        for q in page.questions
-        if isinstance(q, Likert)
+    asked = [(page, [q for q in page.questions if _present(study, q)]) for page in _pages(study)]
+    labellings = dict.fromkeys(
+        _labels(q) for _, questions in asked for q in questions if isinstance(q, Likert)
     )
+    # A letter ties each range to its labels in the note.
+    letters = {labels: raised(letter) for labels, letter in zip(labellings, cycle(ascii_lowercase))}
+    rows: list[list[str]] = []
+    for page, questions in asked:
+        rows.append([in_language(page.title)])
+        rows += [[study.label(q.name), in_language(q.text), _answers(q, letters)] for q in questions]
     note = sentences(
         "" if study.run_here else "This is the wording that the analysis assumes; the data do not record it.",
-        *(f"Answers were labelled {labels}." for labels in anchors),
+        *(f"{letter}\u00a0{labels}." for labels, letter in letters.items()),
     )
     if rows:
         yield Table("questionnaire", "The questionnaire", ["Variable", "Wording", "Answers"], rows, note)
@@ -87,11 +92,11 @@ def _describe(study: Study, page: Page) -> Iterator[str]:
             else study.names(s.name for s in scales or items)
         )
         verb = "were" if page.shows_item or len(scales or items) > 1 else "was"
-        points = listing(map(str, sorted({item.points for item in items})), "or")
+        points = listing((f"{n}-point" for n in sorted({item.points for item in items})), "or")
         order = ", in random order" if page.shuffle and study.run_here else ""
         yield (
-            f"{capital(what)} {verb} rated with {counted(len(items), 'item')} on {points} "
-            f"points{order}{_source(page, items)}."
+            f"{capital(what)} {verb} measured by {counted(len(items), 'item')} with {points} "
+            f"response scales{order}{_source(page, items)}."
         )
     yield from _scoring(study, scales)
     checks = [q for q in page.questions if isinstance(q, Likert) and q.expected is not None]
@@ -117,27 +122,28 @@ def _source(page: Page, items: list[Likert]) -> str:
         return f" ({cited})"
     if own == len(items):
         return f", worded for this study after a published instrument ({cited})"
-    return f": {len(items) - own} published ({cited}) and {own} worded for this study"
+    return f": {spelt(len(items) - own)} published ({cited}) and {spelt(own)} worded for this study"
 
 
 def _scoring(study: Study, scales: list[Scale]) -> Iterator[str]:
     if len(scales) > 1 and all(len(scale.items) == 2 for scale in scales):
-        yield "Each score is the mean of two items, with reversed items turned round."
+        yield "Each score is the mean of two items, after any reverse scoring."
         return
     for scale in scales:
-        name, quality = capital(study.name(scale.name)), study.analysis.get("scales", {}).get(scale.name)
+        name, quality = study.name(scale.name), study.analysis.get("scales", {}).get(scale.name)
         if len(scale.items) == 1:
-            yield f"{name} is {study.name(scale.items[0])}{', reverse-scored' if scale.reversed else ''}."
+            reverse = ", reverse-scored" * bool(scale.reversed)
+            yield f"{capital(name)} is {study.name(scale.items[0])}{reverse}."
             continue
-        turned = f", {len(scale.reversed)} of them reverse-scored" if scale.reversed else ""
-        alpha = f" (Cronbach's {equals('α', bounded(quality['alpha']))})" if quality else ""
-        yield f"{name} is the mean of {len(scale.items)} items{turned}{alpha}."
+        turned = f", {spelt(len(scale.reversed))} of them reverse-scored" if scale.reversed else ""
+        alpha = f" (Cronbach’s {equals('α', bounded(quality['alpha']))})" if quality else ""
+        yield f"The {name} score is the mean of {counted(len(scale.items), 'item')}{turned}{alpha}."
 
 
 def _languages(study: Study) -> Iterator[str]:
     if study.run_here and study.design.languages != (ENGLISH,):
         yield (
-            f"The survey was offered in {listing(map(_language_name, study.design.languages))}. Serendip's "
+            f"The survey was offered in {listing(map(_language_name, study.design.languages))}. Serendip’s "
             "built-in translations are model-translated and have not been validated."
         )
 
@@ -159,12 +165,16 @@ def _in_text(citation: str) -> str:
     return f"{authors}, {match['year']}"
 
 
-def _answers(question: Question) -> str:
+def _labels(question: Likert) -> str:
+    anchors = enumerate(map(in_language, question.anchors), start=1)
+    return ", ".join(f"{point}\u00a0=\u00a0{anchor}" for point, anchor in anchors)
+
+
+def _answers(question: Question, letters: dict[str, str]) -> str:
     match question:
-        case Likert(expected=None):
-            return f"1–{question.points}"
         case Likert():
-            return f"1–{question.points}; must be {question.expected}"
+            check = "" if question.expected is None else f"; must be {question.expected}"
+            return f"1–{question.points}\u00a0{letters[_labels(question)]}{check}"
         case Choice():
             return "; ".join(in_language(option.text) for option in question.options)
         case Number():

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from serendip.report.apa import MISSING, bounded, ci_is, equals, interval, p_value
 from serendip.report.document import Heading, Paragraph, Table
-from serendip.report.sections.model_tables import intervals_note
+from serendip.report.sections.model_tables import BOOTSTRAP_P, intervals_note
 from serendip.report.study import Blocks, Study, holds
 from serendip.report.text import italic, listing, see, sentences
 from serendip.stats.results.models import Effect, MainModel
 
-_HEADER = ["Cause", *["β", "95% CI"] * 3]
+_HEADER = ["Predictor", *["β", "95% CI"] * 3]
 _SPANNERS = [("", 1), ("Direct", 2), ("Indirect", 2), ("Total", 2)]
 
 
@@ -26,7 +26,7 @@ def mediation(study: Study) -> Blocks:
         title,
         _HEADER,
         _rows(study, model, outcome),
-        f"A dash marks an effect that the model does not have. {intervals_note(model)}",
+        _note(model),
         _SPANNERS,
     )
 
@@ -39,23 +39,32 @@ def details(study: Study) -> Blocks:
     if others:
         rows = [row for name in others for row in ([study.label(name)], *_rows(study, model, name))]
         yield Table(
-            "other-effects", "Standardised effects on the other outcomes", _HEADER, rows, "", _SPANNERS
+            "other-effects",
+            "Standardised effects on the other outcomes",
+            _HEADER,
+            rows,
+            _note(model),
+            _SPANNERS,
         )
     rows = []
     for outcome in _mediated(model):
         routes = [
             [
-                study.path(key.rpartition(" -> ")[0]),
+                f"{study.label(route['cause'])}, via {' → '.join(map(study.name, route['through']))}",
                 *_cells(route),
                 p_value(route.get("p_bootstrap", route["p"])),
             ]
-            for key, route in model["specific_indirect"].items()
+            for route in model["specific_indirect"].values()
             if route["effect"] == outcome
         ]
-        rows += [[f"To {study.name(outcome)}"], *routes] if routes else []
+        rows += [[f"On {study.name(outcome)}"], *routes] if routes else []
     if rows:
-        note = sentences(f"{italic('p')} is the bootstrap's." * ("bootstrap" in model), intervals_note(model))
-        yield Table("routes", "Specific indirect effects", ["Route", "β", "95% CI", italic("p")], rows, note)
+        header = ["Route", "β", "95% CI", BOOTSTRAP_P if "bootstrap" in model else italic("p")]
+        yield Table("routes", "Specific indirect effects", header, rows, intervals_note(model))
+
+
+def _note(model: MainModel) -> str:
+    return f"A dash marks an effect that the model does not have. {intervals_note(model)}"
 
 
 def _mediated(model: MainModel) -> list[str]:
@@ -93,8 +102,8 @@ def _summary(study: Study, model: MainModel, outcome: str) -> Iterator[str]:
     )
     if real:
         sizes = (
-            f"{study.name(effect['cause'])} ({equals('β', bounded(effect['standardized']))}, "
-            f"{ci_is(effect['standardized_ci'], unit=True)})"
+            f"{study.name(effect['cause'])} ({equals('β', bounded(effect['standardized'], 3))}, "
+            f"{ci_is(effect['standardized_ci'], 3, unit=True)})"
             for effect in real
         )
         yield f"The indirect effect was significant for {listing(sizes)}."

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import UTC
 
+from serendip.design.model_syntax import parse_model
+from serendip.design.paper import HYPOTHESISED_MODEL, PUBLISHED_MODEL
 from serendip.report.apa import count, number
 from serendip.report.document import Bullets, Heading, Paragraph
 from serendip.report.record import versions
@@ -36,7 +38,7 @@ def analysis(study: Study) -> Blocks:
     libraries = listing(f"{name} {found[key]}" for key, name in _SOFTWARE.items() if key in found)
     yield Paragraph(
         "Tests were two-sided at the 5% level, and intervals are at 95% unless stated. The numbers were "
-        f"computed by Serendip {found['serendip']} with {libraries}, and the random seed {study.plan.seed}."
+        f"computed by Serendip {found['serendip']} ({libraries}) with the random seed {study.plan.seed}."
     )
 
 
@@ -51,8 +53,8 @@ def provenance(study: Study) -> Blocks:
         else Paragraph("None: this is the analysis that was frozen at launch.")
     )
     marks = {
-        "the plan's hash begins": facts.plan_hash,
-        "the recommender model's hash begins": facts.model.get("hash"),
+        "the plan’s hash begins": facts.plan_hash,
+        "the recommender model’s hash begins": facts.model.get("hash"),
         "the responses were at version": facts.data_version,
     }
     if record := listing(f"{words} {mark[:16]}" for words, mark in marks.items() if mark):
@@ -89,7 +91,7 @@ def _procedure(study: Study) -> Iterator[str]:
         )
     if launched := study.facts.launched_at:
         day = launched.astimezone(UTC)
-        yield f"The study was an online experiment between subjects, launched on {day.day} {day:%B %Y} (UTC)."
+        yield f"The study was an online between-subjects experiment, launched on {day.day} {day:%B %Y} (UTC)."
     items = (
         "one recommended item with its"
         if shown.list_length == 1
@@ -124,11 +126,14 @@ def _allocation(study: Study) -> Iterator[str]:
         if allocation.method == "blocks"
         else "by an independent draw for each person"
     )
-    yield f"Participants were randomised to {len(arms)} algorithms {ratio}, {how}, and were not told which."
+    yield (
+        f"Participants were randomised to {counted(len(arms), 'algorithm')} {ratio}, {how}, and were not "
+        "told which."
+    )
     if minutes := allocation.refill_after_minutes:
         yield (
             f"The place of someone idle for {counted(minutes, 'minute')} was given out again. This evens "
-            "out the arms' sizes, but does not undo any selection by drop-out."
+            "out the arms’ sizes, but does not undo any selection by drop-out."
         )
     yield (
         "Only those whom every algorithm could serve were randomised. Anyone else saw a popular item, and "
@@ -150,8 +155,10 @@ def _comparing(study: Study) -> Iterator[str]:
     yield (
         f"Algorithms were compared by Kruskal–Wallis tests, with ε² as the effect size, and then in pairs by "
         f"{study.pairwise_test} tests ({detail}), with the {study.correction} correction over the pairs and "
-        "Cliff's δ as the effect size."
+        "Cliff’s δ as the effect size. Holm’s correction was applied across the perceptions."
     )
+    if {"revisit", "purchase", "opened_item"} & study.analysis.keys():
+        yield "Behaviour was compared by Pearson’s χ² tests."
     if "arm_effects" in study.analysis:
         yield (
             "To trace their effects, the algorithms were also added to the path model as indicator variables."
@@ -162,31 +169,39 @@ def _modelling(study: Study) -> Iterator[str]:
     model = study.analysis.get("path_model")
     if not model:
         return
+    if _same(study.plan.model, PUBLISHED_MODEL):
+        yield "The main model has the paths that Chen et al. (2019) published."
+    if "hypothesised_model" in study.analysis and _same(study.plan.hypothesised_model, HYPOTHESISED_MODEL):
+        yield "A second, hypothesised model follows the hypotheses of Chen et al. (2019)."
     yield (
         "The path model was estimated by maximum "
         f"likelihood{' with semopy' if model['estimator'] == 'semopy' else ''}, treating the answers as "
-        f"numbers. Following the conventions of Amos, χ² is ({italic('N')} − 1) times the minimum of the "
-        "fit function, the variances and covariances of exogenous variables count as parameters, and the "
-        "baseline model leaves all variables uncorrelated."
+        f"continuous. Following the conventions of Amos, χ² is ({italic('N')}\u00a0−\u00a01) times the "
+        "minimum of the fit function, the variances and covariances of exogenous variables count as "
+        "parameters, and the baseline model leaves all variables uncorrelated."
     )
     if bootstrap := model.get("bootstrap"):
         failed = (
             f"{count(bootstrap['failed'])} failed and were dropped" if bootstrap["failed"] else "none failed"
         )
         yield (
-            f"Its intervals are bias-corrected, from {count(bootstrap['samples'])} bootstrap samples "
+            f"Intervals are bias-corrected, from {count(bootstrap['samples'])} bootstrap samples "
             f"({failed}) that were each standardised anew. Standard errors and the {italic('p')} values of "
             "paths come from normal theory, and indirect effects were tested by the bootstrap."
         )
     else:
-        yield "Its intervals and tests come from normal theory, without a bootstrap."
+        yield "Intervals and tests come from normal theory, without a bootstrap."
+
+
+def _same(syntax: str, other: str) -> bool:
+    return set(parse_model(syntax).terms) == set(parse_model(other).terms)
 
 
 def _moderating(study: Study) -> Iterator[str]:
     if "moderation" in study.analysis:
         yield (
-            f"For moderation, the variables were standardised and then multiplied, and {study.moderator} "
-            "itself joined each moderated equation."
+            "Moderation was tested with products of standardised variables, and each moderated equation "
+            f"also had {study.moderator} as a predictor."
         )
     if tests := study.analysis.get("multi_group"):
         loadings = ", with equal loadings in both" * bool(study.analysis["path_model"]["latent"])
@@ -197,4 +212,4 @@ def _moderating(study: Study) -> Iterator[str]:
             if test["cut"] is not None
         ]
         if cuts:
-            yield f"Groups were split at the median ({listing(cuts)}), which itself counts as high."
+            yield f"Groups were split at the median ({listing(cuts)}); a score at the median counted as high."

@@ -11,6 +11,7 @@ from serendip.report.sections.model_tables import (
     paths_table,
 )
 from serendip.report.study import Blocks, Study
+from serendip.report.text import italic
 from serendip.stats.results.models import Fit, MainModel
 
 
@@ -20,11 +21,11 @@ def details(study: Study) -> Blocks:
         yield Paragraph("The model, in the syntax of lavaan:")
         yield Code(model["syntax"])
     if fits := _fits(study):
-        yield fit_table("model-fit", "Fit of the models", fits, "The interval is that of RMSEA.")
+        yield fit_table("model-fit", "Fit of the models", fits)
     yield from correlation_table(study)
     if model:
         yield from _collinearity(study, model)
-        yield from _other_parameters(study, model)
+        yield from _covariances(study, model)
     if (planned := study.analysis.get("hypothesised_model")) and planned["paths"]:
         yield paths_table(study, "hypothesised-paths", "Coefficients of the hypothesised model", planned)
 
@@ -62,21 +63,15 @@ def _collinearity(study: Study, model: MainModel) -> Blocks:
         )
 
 
-def _other_parameters(study: Study, model: MainModel) -> Blocks:
-    rows: list[list[str]] = []
+def _covariances(study: Study, model: MainModel) -> Blocks:
     pairs = {tuple(key.split(" ~~ ")): effect for key, effect in model["covariances"].items()}
-    covariances = [
+    rows = [
         [f"{study.label(first)} with {study.name(second)}", *effect_cells(effect)]
         for (first, second), effect in pairs.items()
         if first != second
     ]
-    defined = [[name, *effect_cells(effect)] for name, effect in model["defined"].items()]
-    for heading, group in (("Covariances", covariances), ("Defined parameters", defined)):
-        rows += [[heading], *group] if group else []
     if rows:
-        note = (
-            f"A standardised covariance is a correlation, of residuals for outcomes. {intervals_note(model)}"
-        )
-        header = ["Parameter", "Estimate", *EFFECT_HEADER[1:3], "Estimate", *EFFECT_HEADER[4:]]
-        spanners = [("", 1), ("Unstandardised", 3), ("Standardised", 2), ("", 1)]
-        yield Table("other-parameters", "Other parameters of the path model", header, rows, note, spanners)
+        note = f"Where a variable has predictors, the value is that of its residual. {intervals_note(model)}"
+        header = ["Variables", "Estimate", *EFFECT_HEADER[1:3], italic("r"), *EFFECT_HEADER[4:]]
+        spanners = [("", 1), ("Covariance", 3), ("Correlation", 2), ("", 1)]
+        yield Table("covariances", "Covariances in the path model", header, rows, note, spanners)

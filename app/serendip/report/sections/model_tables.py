@@ -11,7 +11,11 @@ from serendip.stats.results.models import Effect, Fit, Model
 
 EFFECT_HEADER = (italic("b"), italic("SE"), "95% CI", "β", "95% CI", italic("p"))
 BOOTSTRAP_P = f"Bootstrap {italic('p')}"
-_BOOTSTRAP_FLOOR = f"Their number sets a floor under the bootstrap {italic('p')}, however strong a path is."
+_BOOTSTRAP_FLOOR = f"The number of samples limits how small the bootstrap {italic('p')} can be."
+_INDICES = (
+    "CFI = comparative fit index; TLI = Tucker–Lewis index; GFI = goodness-of-fit index; AGFI = adjusted "
+    "GFI; SRMR = standardised root mean square residual; RMSEA = root mean square error of approximation."
+)
 _GOOD_CFI, _GOOD_RMSEA, _GOOD_SRMR = 0.95, 0.08, 0.08
 FIT_STANDARDS = "CFI of at least .95, and RMSEA and SRMR of at most .08"
 
@@ -36,7 +40,7 @@ def fit_statistics(fit: Fit) -> str:
     )
 
 
-def fit_table(key: str, title: str, fits: Mapping[str, Fit], note: str = "") -> Table:
+def fit_table(key: str, title: str, fits: Mapping[str, Fit]) -> Table:
     rows = [
         [
             name,
@@ -63,10 +67,10 @@ def fit_table(key: str, title: str, fits: Mapping[str, Fit], note: str = "") -> 
         "GFI",
         "AGFI",
         "SRMR",
-        "RMSEA",
+        "Value",
         "90% CI",
     ]
-    return Table(key, title, header, rows, note)
+    return Table(key, title, header, rows, _INDICES, [("", 10), ("RMSEA", 2)])
 
 
 def effect_cells(effect: Effect) -> list[str]:

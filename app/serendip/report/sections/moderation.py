@@ -21,9 +21,8 @@ def moderation(study: Study) -> Blocks:
     arms = algorithm_by_moderator(study)
     yield Paragraph(
         sentences(
-            f"{see('interactions')} gives the planned interactions, and {see('simple-slopes')} their simple "
-            "slopes.",
-            *(_result(study, term) for term in terms),
+            f"{see('interactions')} tests for moderation, and {see('simple-slopes')} shows the slopes.",
+            *_results(study, terms),
             arms and f"{arms.removesuffix('.')} ({see('arm-by-moderator')}).",
         )
     )
@@ -39,9 +38,7 @@ def moderation(study: Study) -> Blocks:
         for term in terms
     ]
     levels = [_level(slope["at"]) for slope in terms[0]["simple_slopes"]]
-    kind = (
-        "are bias-corrected bootstrap intervals" if "p_bootstrap" in terms[0] else "come from normal theory"
-    )
+    kind = "come from a bias-corrected bootstrap" if "p_bootstrap" in terms[0] else "come from normal theory"
     yield Table(
         "interactions",
         f"Interactions with {study.moderator}",
@@ -98,15 +95,19 @@ def _level(deviations: float) -> str:
     )
 
 
-def _result(study: Study, term: Interaction) -> str:
-    link = f"the path from {study.name(term['cause'])} to {study.name(term['effect'])}"
-    statistics = together(
-        equals("β", bounded(term["estimate"], 3)), ci_is(term["ci"], 3, unit=True), p_is(term["p"])
-    )
-    if not significant(term["p"]):
-        return f"There was no evidence of moderation for {link} ({statistics})."
-    low, *_, high = (bounded(slope["slope"]) for slope in term["simple_slopes"])
-    return f"{capital(link)} went from {low} at low {study.moderator} to {high} at high ({statistics})."
+def _results(study: Study, terms: list[Interaction]) -> Iterator[str]:
+    null = []
+    for term in terms:
+        link = f"from {study.name(term['cause'])} to {study.name(term['effect'])}"
+        size = f"interaction {equals('β', bounded(term['estimate'], 3))}"
+        statistics = together(size, ci_is(term["ci"], 3, unit=True), p_is(term["p"]))
+        if significant(term["p"]):
+            low, *_, high = (bounded(slope["slope"]) for slope in term["simple_slopes"])
+            yield f"The path {link} was {low} at low {study.moderator} and {high} at high ({statistics})."
+        else:
+            null.append(f"{link} ({statistics})")
+    if null:
+        yield f"There was no evidence of moderation for the path {listing(null, 'or')}."
 
 
 def _regions(term: Interaction) -> Iterator[str]:

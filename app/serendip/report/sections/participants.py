@@ -6,7 +6,7 @@ from serendip.report.apa import count, equals, number, percent
 from serendip.report.document import Figure, Heading, Paragraph
 from serendip.report.figures.flow import Stage, flow_chart
 from serendip.report.study import Blocks, Study
-from serendip.report.text import capital, counted, listing, see, sentences, was
+from serendip.report.text import capital, counted, listing, see, sentences, spelt, was
 
 _REASONS = {
     "incomplete": "incomplete",
@@ -26,9 +26,8 @@ def participants(study: Study) -> Blocks:
         yield Paragraph(text)
     title = "Flow of participants"
     chart = flow_chart(_stages(study), _arms(study), title, study.facts.simulated)
-    yield Figure(
-        "participant-flow", title, chart, "Each exclusion is counted under the first rule that applied."
-    )
+    note = "Each exclusion is counted under the first rule that applied." * any(_exclusions(study).values())
+    yield Figure("participant-flow", title, chart, note)
 
 
 def _exclusions(study: Study) -> dict[str, int]:
@@ -44,11 +43,12 @@ def _screening(study: Study) -> Iterator[str]:
         yield f"Consent was declined {counted(facts.declined, 'time')}."
     if facts.withdrawn:
         yield f"The answers of {counted(facts.withdrawn, 'person', 'people')} who withdrew were deleted."
-    used = f"Of {counted(received, 'response')}, {analysed:,} {was(analysed)} analysed"
+    used = f"Of {counted(received, 'response')}, {spelt(analysed)} {was(analysed)} analysed"
     if analysed == received:
-        used = f"Screening excluded no response, which left {analysed:,}"
+        used = f"{capital(counted(received, 'response'))} {was(received)} received, and none was excluded"
     yield f"{used} ({see('participant-flow')})."
-    if reasons := [f"{reason} ({equals('n', count(n))})" for reason, n in _exclusions(study).items() if n]:
+    if analysed < received:
+        reasons = (f"{reason} ({equals('n', count(n))})" for reason, n in _exclusions(study).items() if n)
         yield f"The reasons for exclusion, in the order applied, were: {'; '.join(reasons)}."
     rules = study.plan.screening
     kept = ["repeated responses"] * (not rules.duplicates) + ["straight-line answers"] * (
@@ -71,24 +71,25 @@ def _demographics(study: Study) -> Iterator[str]:
         if shares and (silent := sample["analysed"] - sum(counts.values())):
             shares["no answer"] = silent
         if shares:
-            parts = (f"{answer}, {n:,} ({percent(n / sample['analysed'])})" for answer, n in shares.items())
-            yield f"{study.label(question)}: {'; '.join(parts)}."
+            parts = (
+                f"{answer} ({_size(n)}, {percent(n / sample['analysed'])})" for answer, n in shares.items()
+            )
+            yield f"The answers on {study.name(question)} were: {'; '.join(parts)}."
 
 
 def _outliers(study: Study) -> Iterator[str]:
     outliers = study.analysis.get("outliers")
     if not outliers:
         return
-    before, flagged = (
-        outliers["before"],
-        counted(outliers["flagged"], "response") if outliers["flagged"] else "no response",
-    )
+    before, flagged = outliers["before"], counted(outliers["flagged"], "response")
     yield (
-        f"Mardia's multivariate kurtosis was {number(before['kurtosis'])} (critical ratio "
+        f"Mardia’s multivariate kurtosis was {number(before['kurtosis'])} (critical ratio "
         f"{number(before['critical_ratio'])})."
     )
     if outliers["rule"] == "p001":
         yield f"Outliers were those with a Mahalanobis distance significant at the 0.1% level: {flagged}."
+    elif not (outliers["flagged"] or outliers["limit_reached"]):
+        yield "Outliers are sought only when that ratio is above 1.96, so none was flagged."
     else:
         yield (
             "Outliers were flagged by Mahalanobis distance, farthest first, until the critical ratio was "
@@ -99,7 +100,7 @@ def _outliers(study: Study) -> Iterator[str]:
         yield (
             "They were left out of all main results."
             if outliers["dropped"]
-            else "The main results keep them."
+            else "The main results include these responses."
         )
 
 

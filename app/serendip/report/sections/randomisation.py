@@ -72,7 +72,7 @@ def _summary(study: Study, checks: Randomisation) -> Iterator[str]:
     plan = "the planned allocation" if study.run_here else "the allocation that the design assumes"
     verdict = "departed from" if significant(assignment["p"]) else "were consistent with"
     yield (
-        f"The arms' sizes {verdict} {plan}, "
+        f"The sizes of the arms {verdict} {plan}, "
         f"{chi_square(assignment['chi2'], assignment['df'], assignment['p'])}."
     )
     for loss, word in ((checks["dropout"], "drop-out"), (checks["exclusion"], "exclusion")):
@@ -109,8 +109,8 @@ def _balance(study: Study, balance: dict[str, Balance], arms: list[str]) -> Tabl
     return Table(
         "balance",
         "Balance of the arms",
-        ["Variable", *map(study.arm, arms), "Test", italic("df"), italic("p"), HOLM, "Effect", "95% CI"],
+        ["Variable", *map(study.arm, arms), "Statistic", italic("df"), italic("p"), HOLM, "Effect", "95% CI"],
         rows,
-        f"Numbers have means, Kruskal–Wallis {italic('H')} and ε². Categories have counts, χ² and Cramér's "
-        f"{italic('V')}.",
+        f"For a numeric variable, the table gives means, the Kruskal–Wallis {italic('H')} and ε². For a "
+        f"categorical one, it gives counts, χ² and Cramér’s {italic('V')}.",
     )

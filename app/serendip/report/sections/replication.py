@@ -3,12 +3,16 @@
 from serendip.report.apa import bounded, interval
 from serendip.report.document import Figure, Heading, Paragraph, Table
 from serendip.report.figures.forest import Estimate, forest_plot
+from serendip.report.sections.findings import outcomes
 from serendip.report.study import Blocks, Study
 from serendip.report.text import italic, listing, out_of, see, sentences
 from serendip.stats.results.models import Replicated, Replication
 
+_VERDICTS = (
+    "Replicated = significant with the published sign; In CI = the published value lies within the interval."
+)
 _OTHER_EQUATION = (
-    "† The outcome has other predictors than in the paper, so the two values do not mean quite the same."
+    "† This outcome has different predictors in the two models, so the values are not strictly comparable."
 )
 
 
@@ -26,8 +30,8 @@ def replication(study: Study) -> Blocks:
             "common replicated, in the sense of being significant with the published sign.",
             f"The others were {listing(map(study.arrow, missed))}." if 1 < len(missed) <= 5 else "",
             f"The exception was {study.arrow(missed[0])}." if len(missed) == 1 < len(paths) else "",
-            f"The largest gap was in {study.arrow(farthest)} ({bounded(paths[farthest]['value'])} against "
-            f"{bounded(paths[farthest]['paper'])}).",
+            f"The largest gap was in {study.arrow(farthest)} ({bounded(paths[farthest]['value'])} here, "
+            f"{bounded(paths[farthest]['paper'])} published).",
             "The published values have sampling error of their own, so one that lies outside an interval "
             "here need not differ significantly.",
         )
@@ -49,18 +53,19 @@ def details(study: Study) -> Blocks:
     rows: list[list[str]] = []
     for heading, group in _grouped(study, found).items():
         rows += [[heading], *([label, *_cells(row)] for label, row in group)]
-    if found["r2"]:
+    explained = outcomes(study.analysis["path_model"])  # a factor’s indicator has an R² too
+    if shares := {name: r2 for name, r2 in found["r2"].items() if name in explained}:
         rows.append(["Variance explained (R²)"])
         rows += [
             [study.label(name), bounded(r2["paper"]), bounded(r2["value"]), "", "", ""]
-            for name, r2 in found["r2"].items()
+            for name, r2 in shares.items()
         ]
     yield Table(
         "replication-table",
         "Standardised coefficients beside those of Chen et al. (2019)",
-        ["Outcome and predictor", "Published", "This study", "95% CI", "Replicated", "Published value in CI"],
+        ["Outcome and predictor", "Published", "This study", "95% CI", "Replicated", "In CI"],
         rows,
-        sentences("Replicated means significant with the published sign.", _dagger_note(found)),
+        sentences(_VERDICTS, _dagger_note(found)),
     )
 
 

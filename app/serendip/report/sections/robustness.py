@@ -5,7 +5,7 @@ from serendip.report.document import Heading, Paragraph, Table
 from serendip.report.sections.comparison import rank_table
 from serendip.report.sections.model_tables import paths_table
 from serendip.report.study import Blocks, Study
-from serendip.report.text import counted, italic, see, sentences
+from serendip.report.text import counted, italic, see, sentences, spelt
 from serendip.stats.results.arms import Change, Robustness
 
 
@@ -47,13 +47,9 @@ def details(study: Study) -> Blocks:
 
 
 def changes(check: Robustness) -> str:
-    tests = counted(check["checked"], "test")
-    if not check["changed"]:
-        return f"none of the {tests} changed its verdict"
-    return (
-        f"{len(check['changed'])} of the {tests} changed {'its' if len(check['changed']) == 1 else 'their'} "
-        "verdict"
-    )
+    changed = len(check["changed"])
+    whose = "their" if changed > 1 else "its"
+    return f"{spelt(changed)} of the {counted(check['checked'], 'test')} changed {whose} verdict"
 
 
 def alternative_tables(study: Study, key: str, rows: str, check: Robustness) -> Blocks:
@@ -67,6 +63,8 @@ def alternative_tables(study: Study, key: str, rows: str, check: Robustness) -> 
                 [_named(study, test), p_value(test["p_main"]), p_value(test["p_alternative"])]
                 for test in check["changed"]
             ],
+            f"Tests of pairs have the {study.correction} correction."
+            * any(test["kind"] == "pair" for test in check["changed"]),
         )
     if tests := check.get("comparison"):
         yield rank_table(study, f"{key}-comparison", f"Comparison of the algorithms {rows}", tests)

@@ -28,7 +28,7 @@ def scales(study: Study) -> Blocks:
     ]
     short = any(len(quality["item_total"]) == 2 for quality in qualities.values())
     note = "A low α is to be expected of a scale of two items that is meant to cover a broad trait." * short
-    header = ["Scale", "Items", italic("n"), "Cronbach's α", "95% CI"]
+    header = ["Scale", "Items", italic("n"), "Cronbach’s α", "95% CI"]
     yield Table("reliability", "Reliability of the scales", header, rows, note)
     for name, quality in qualities.items():
         if len(quality["item_total"]) > 2:
@@ -50,9 +50,7 @@ def factor_analyses(study: Study) -> Blocks:
         if text := sentences(*_verdict(study, analysis)):
             yield Paragraph(text)
         fits = {kind: model["fit"] for kind, model in models.items()}
-        yield fit_table(
-            f"cfa-fit-{name}", f"Fit of the factor models of {scale}", fits, "The interval is that of RMSEA."
-        )
+        yield fit_table(f"cfa-fit-{name}", f"Fit of the factor models of {scale}", fits)
         for place, (kind, model) in enumerate(models.items(), start=1):
             yield loadings_table(study, f"cfa-{place}-{name}", f"Loadings of {scale}: {kind.lower()}", model)
 
@@ -73,7 +71,7 @@ def _items(study: Study, name: str, quality: ScaleQuality) -> Table:
     if pca and pca["count"]:
         rotated = ", after varimax rotation with Kaiser normalisation" * (pca["count"] > 1)
         note += (
-            f" The eigenvalue was above 1 for {counted(pca['count'], 'principal component')}, explaining "
+            f" {capital(counted(pca['count'], 'principal component'))} had an eigenvalue above 1, explaining "
             f"{listing(map(percent, pca['variance_shares']))} of the variance{rotated}."
         )
     header = [

@@ -16,10 +16,12 @@ def summary(study: Study) -> Blocks:
         status = "The plan was frozen at launch, but this analysis departs from it as listed below."
     else:
         status = "These analyses were fixed before the first participant took part."
+    if "path_model" in study.analysis:
+        status += " Each β is standardised, and holds the other predictors constant."
     parts = {
-        "Planned analyses": (status, main_findings(study)),
+        "Planned analyses" if study.run_here else "Main analyses": (status, main_findings(study)),
         "Exploratory analyses": (
-            "These were suggested by the data and need a new sample to confirm them.",
+            "These were not planned. Whatever they find needs a new sample to confirm it.",
             exploratory_findings(study),
         ),
         "Reasons for caution": ("", cautions(study)),

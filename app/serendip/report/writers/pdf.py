@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from itertools import groupby
 from typing import Any
 
 from serendip.report.document import Block, Bullets, Code, Document, Figure, Heading, Paragraph, Table
@@ -28,6 +29,17 @@ def write(document: Document) -> bytes:
 def printed_width(figure: Figure) -> float:
     drawing = figure.drawing
     return min(drawing.width, PAGE_WIDTH, drawing.width * PAGE_HEIGHT / drawing.height)
+
+
+def _ties(table: Table) -> list[int]:
+    """For each row, how many rows from it on stay on one page; 0 for a heading or a row already tied."""
+    ties: list[int] = []
+    for run in table.runs:
+        for heading, rows in groupby(run, lambda row: len(row) == 1):
+            size = len(list(rows))
+            ties += [0 if heading else size, *[0] * (size - 1)]
+    ties[max(place for place, size in enumerate(ties) if size)] += 1  # the note
+    return ties
 
 
 def _data(block: Block, document: Document) -> dict[str, Any]:
@@ -58,7 +70,8 @@ def _data(block: Block, document: Document) -> dict[str, Any]:
                 "header": [styled(cell) for cell in block.header],
                 "rows": [[styled(cell) for cell in row] for row in block.rows],
                 "flush_right": block.flush_right,
-                "long": block.long,
+                "breakable": len(block.runs) > 1,
+                "ties": _ties(block),
             }
         )
     return caption | {

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from itertools import accumulate
 
 import docx
 from docx.document import Document as WordDocument
@@ -88,13 +89,12 @@ class _Writer:
         self.row(header, table.header, styles, keep=True)
         for row in grid.rows:
             row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+        page_ends = set(accumulate(map(len, table.runs[:-1])))
         for index, cells in enumerate(table.rows):
             row = grid.add_row()
             if len(cells) == 1:
                 row.cells[0].merge(row.cells[-1])
-            # A page may end within a long table, but not within one of its groups.
-            following = table.rows[index + 1 : index + 2]
-            keep = not (table.long and following and (len(following[0]) == 1 or not table.grouped))
+            keep = index + 1 not in page_ends
             paragraphs = self.row(row, cells if len(cells) > 1 else [italic(cells[0])], styles, keep)
             for paragraph, indent in zip(paragraphs, columns.indents[index], strict=False):
                 if indent:

@@ -104,7 +104,8 @@ def _set_page(file: Document, warning: str) -> None:
     width = Mm(210)
     section.page_width, section.page_height = width, Mm(297)
     section.left_margin = section.right_margin = Pt((width.pt - PAGE_WIDTH) / 2)
-    section.top_margin = section.bottom_margin = Mm(25)
+    section.top_margin = section.bottom_margin = Mm(21)
+    section.header_distance = section.footer_distance = Mm(11)
     section.header.paragraphs[0].text = warning
     footer = section.footer.paragraphs[0]
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
