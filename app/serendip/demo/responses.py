@@ -12,6 +12,7 @@ from serendip.recommenders.lineup import Lineup
 from serendip.recommenders.model import History
 from serendip.stats.simulation import simulate
 
+_ADULT = 18
 _BY_OPEN_LINK = 0.2
 _STRAIGHT_LINERS = 0.015
 _DROP_OUT_ON_A_PAGE = 0.013
@@ -27,7 +28,8 @@ def simulated_responses(
 ) -> list[Record]:
     """The same every time, in the order of consent. `names` are the items' names by id."""
     rng = random.Random(1)
-    answers = simulate(design, PARTICIPANTS).to_dict("records")
+    table = simulate(design, PARTICIPANTS)
+    answers = table.assign(age=table["age"].clip(lower=_ADULT)).to_dict("records")
     records: list[Record] = [{str(name): value for name, value in row.items()} for row in answers]
     shoppers = rng.sample(list(lineup.model.users), PARTICIPANTS)
     starts = sorted(_start(rng, launched_at) for _ in records)
