@@ -149,6 +149,7 @@ def test_back_reload_a_double_tap_and_two_tabs_make_one_response(site, phone, no
     other_tab.goto(page.url)
     fill_in_browser(other_tab)
     other_tab.check("[name=novelty][value='1']")
+    page.bring_to_front()  # a tab behind another draws one frame a second
     fill_in_browser(page)
     page.check("[name=novelty][value='5']")
     page.evaluate(
@@ -157,6 +158,7 @@ def test_back_reload_a_double_tap_and_two_tabs_make_one_response(site, phone, no
     page.wait_for_selector("[data-step=background]")
     press_first_button(other_tab)
     assert step_in_browser(other_tab) == "background"
+    other_tab.close()
     page.go_back()
     take_survey_in_browser(page)
     page.go_back()
