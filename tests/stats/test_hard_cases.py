@@ -252,3 +252,31 @@ def test_any_small_and_damaged_table_gives_strict_json(count, coarse, emptied, d
     table = table.assign(**dict.fromkeys(emptied, np.nan)).drop(columns=dropped)
     sample = analysed(table, planned(bootstrap=45, screening={"outliers": rule}))["sample"]
     assert sample["analysed"] + sum(sample["excluded"].values()) == count
+
+
+def test_a_moderator_that_follows_from_a_path_is_named_as_the_reason_for_not_testing_it():
+    analysis = analysed(responses(), planned(moderator="satisfaction"))
+    assert warns(analysis, "novelty -> serendipity", "the moderator, Satisfaction, is an end of that path")
+    assert not warns(analysis, "no such path")
+
+
+def test_omega_of_an_own_factor_is_the_same_with_an_indicator_worded_the_other_way():
+    design = only_model("f =~ cei_1 + cei_3 + cei_5 + cei_7", cfa=["curiosity"])
+    table = responses()
+    plain, flipped = (analysed(each, design) for each in (table, table.assign(cei_3=6 - table["cei_3"])))
+    assert flipped["path_model"]["factors"]["f"] == pytest.approx(
+        plain["path_model"]["factors"]["f"], rel=1e-4
+    )
+    # A scale's own omega is that of its score, in which nothing is reversed unasked.
+    before, after = (
+        each["cfa"]["curiosity"]["one_factor"]["factors"]["curiosity"] for each in (plain, flipped)
+    )
+    assert after["omega"] < before["omega"] - 0.02
+
+
+def test_rounding_error_in_a_measure_breaks_no_ties():
+    table = responses()
+    exact = np.where(table["novelty"] > 3, 0.3, 0.1)
+    noisy = np.where(table["novelty"] > 4, 0.1 + 0.2, exact)
+    first, second = (analysed(table.assign(measure_novelty=each))["measures"] for each in (exact, noisy))
+    assert first == second

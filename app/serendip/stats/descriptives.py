@@ -128,7 +128,8 @@ def measure_agreement(cases: Cases) -> dict[str, MeasureAgreement]:
 
     def agreement(name: str) -> MeasureAgreement:
         pair = [MEASURE_PREFIX + name, name]
-        values = cases.complete(pair)
+        # Equal measures can differ in their last digits, which must not break their tie.
+        values = cases.complete(pair).round(12)
         require_responses(len(values), 5, "a correlation")
         cases.require_variation(values, pair)
         rho = correlation(covariance(np.column_stack([ranks(column) for column in values.T])))[0, 1]

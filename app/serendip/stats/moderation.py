@@ -42,11 +42,7 @@ def moderation(cases: Cases, main: Solution, *, planned_only: bool = False) -> M
     wanted = list(dict.fromkeys((path.cause, path.effect) for path in cases.design.analysis.moderated_paths))
     planned = [path for path in wanted if path in possible]
     products = _Products.of(cases, main, moderator, possible)
-    if untested := [path_key(*path) for path in wanted if path not in possible]:
-        cases.notes.warn(
-            f"The planned moderation of {listed(untested)} was not tested, because the model has no such "
-            "path between observed variables."
-        )
+    _warn_of_untested(cases, main.structure.spec, [path for path in wanted if path not in possible])
     result: Moderation = {"moderator": moderator, "n": len(products.values), "interactions": {}, "screen": {}}
     if planned:
         solution = products.fit(planned)
@@ -132,6 +128,18 @@ def _testable_paths(spec: ModelSpec, moderator: str) -> list[Path]:
     barred = {*spec.loadings, moderator}
     upstream = causes_of(spec).get(moderator, {})
     return [path for path in spec.paths if barred.isdisjoint(path) and path[1] not in upstream]
+
+
+def _warn_of_untested(cases: Cases, spec: ModelSpec, paths: list[Path]) -> None:
+    moderator = cases.label(cases.design.analysis.moderator or "")
+    by_cause: dict[str, list[str]] = {}
+    for path in paths:
+        cause = "the model has no such path between observed variables"
+        if path in spec.paths and spec.loadings.keys().isdisjoint(path):
+            cause = f"the moderator, {moderator}, is an end of that path or follows from it in the model"
+        by_cause.setdefault(cause, []).append(path_key(*path))
+    for cause, untested in by_cause.items():
+        cases.notes.warn(f"The planned moderation of {listed(untested)} was not tested, because {cause}.")
 
 
 def _screen(products: _Products, paths: list[Path], planned: list[Path]) -> dict[str, ScreenedInteraction]:

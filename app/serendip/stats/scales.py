@@ -128,6 +128,6 @@ def _factor_model(items: Cases, factors: dict[str, tuple[str, ...]], subject: st
     terms = tuple(Term(factor, "=~", item) for factor, names in factors.items() for item in names)
     solution = fit_model(items, ModelSpec(terms))
     return {
-        **summarise(solution, items.notes, subject),
+        **summarise(solution, items.notes, subject, keyed=True),
         "modification_indices": modification_indices(solution),
     }

@@ -179,7 +179,8 @@ class _Delimited:
                 raise SerendipError(
                     f"{self.text.payload.source}, row {number}: it has {len(row)} cells, but "
                     f"the table has {width} columns. "
-                    f"Put a cell that holds {self.separator!r} in quotation marks."
+                    f"Put a cell that holds {self.separator!r} in quotation marks, "
+                    "and from R write no row names."
                 )
 
 

@@ -17,7 +17,10 @@ def path_key(*variables: str) -> str:
     return " -> ".join(variables)
 
 
-def summarise(solution: Solution, notes: Notes, subject: str, draws: Draws | None = None) -> Model:
+def summarise(
+    solution: Solution, notes: Notes, subject: str, draws: Draws | None = None, *, keyed: bool = False
+) -> Model:
+    """`keyed` says that the indicators are a scale's items, already reversed as the scale is scored."""
     structure, spec = solution.structure, solution.structure.spec
     effects = estimate(solution, term_values(structure), draws)
     terms: dict[str, dict[str, Any]] = {"~": {}, "=~": {}, "~~": {}}
@@ -46,20 +49,26 @@ def summarise(solution: Solution, notes: Notes, subject: str, draws: Draws | Non
         "covariances": terms["~~"],
         "defined": defined,
         "r2": {name: 1 - share for name in explained if (share := unexplained[structure.place[name]]) >= 0},
-        "factors": {name: _factor(solution, name) for name, items in spec.loadings.items() if len(items) > 1},
+        "factors": {
+            name: _factor(solution, name, keyed) for name, items in spec.loadings.items() if len(items) > 1
+        },
     }
     if draws:
         model["bootstrap"] = draws.record
     return model
 
 
-def _factor(solution: Solution, name: str) -> Factor:
+def _factor(solution: Solution, name: str, keyed: bool) -> Factor:
     """McDonald's omega of the sum of the indicators, and Fornell and Larcker's average variance extracted."""
     place, implied = solution.structure.place, solution.implied
     items = [place[item] for item in solution.structure.spec.loadings[name]]
     loadings = implied.direct[items, place[name]] * np.sqrt(implied.covariances[place[name], place[name]])
     among = implied.covariances[np.ix_(items, items)]
-    return {"omega": loadings.sum() ** 2 / among.sum(), "ave": np.mean(loadings**2 / diagonal(among))}
+    signs = np.where(keyed | (loadings >= 0), 1, -1)
+    return {
+        "omega": (loadings @ signs) ** 2 / (signs @ among @ signs),
+        "ave": np.mean(loadings**2 / diagonal(among)),
+    }
 
 
 def _warn_if_improper(solution: Solution, notes: Notes, subject: str) -> None:
