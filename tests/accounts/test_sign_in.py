@@ -13,9 +13,11 @@ from serendip.accounts.sign_in import (
     WrongPasswordError,
     change_password,
     issue_password_link,
+    set_password,
     sign_in,
     use_password_link,
 )
+from serendip.accounts.tokens import actor_for_token, create_token
 from serendip.errors import NotFoundError
 from serendip.infra.schema import now
 from serendip.infra.site import open_site
@@ -144,3 +146,28 @@ def test_a_password_link_expires(site):
     set_back(site, tables.password_links, expires_at=timedelta(seconds=1))
     with pytest.raises(NotFoundError, match="expired"):
         use_password_link(site, link.rpartition("/")[2], NEW_PASSWORD)
+
+
+def reset_by_link(site, holder, **options):
+    link = issue_password_link(site, OPERATOR, holder.id, **options)
+    use_password_link(site, link.rpartition("/")[2], NEW_PASSWORD)
+
+
+def reset_directly(site, holder, **options):
+    set_password(site, OPERATOR, holder, NEW_PASSWORD, **options)
+
+
+def change_own(site, holder, **options):
+    change_password(site, holder.email, PASSWORD, NEW_PASSWORD, ADDRESS, **options)
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("renew", [reset_by_link, reset_directly, change_own])
+def test_a_new_password_revokes_that_account_s_tokens_unless_they_are_kept(site, renew):
+    exposed, forgetful = account(site), account(site, "colleague@example.org")
+    tokens = [create_token(site, actor, "shop") for actor in (exposed.actor, forgetful.actor, OPERATOR)]
+    renew(site, exposed)
+    renew(site, forgetful, keep_tokens=True)
+    assert [bool(actor_for_token(site, token)) for token in tokens] == [False, True, True]
+    with site.db.read() as connection:
+        assert connection.scalars(select(tables.audit_log.c.action)).all().count("token.revoke") == 1

@@ -12,6 +12,7 @@ from serendip.accounts.people import Account, account_by_id, normal_email
 from serendip.accounts.sessions import end_all_sessions, start_session
 from serendip.accounts.tables import accounts, password_links
 from serendip.accounts.throttle import count_attempt, forgive_attempt
+from serendip.accounts.tokens import revoke_all_tokens
 from serendip.errors import NotFoundError, SerendipError
 from serendip.infra.schema import now
 from serendip.infra.site import Site
@@ -33,29 +34,33 @@ def sign_in(site: Site, email: str, password: str, address: str) -> str:
         return start_session(connection, account.id)
 
 
-def change_password(site: Site, email: str, current: str, new: str, address: str) -> str:
+def change_password(
+    site: Site, email: str, current: str, new: str, address: str, keep_tokens: bool = False
+) -> str:
     """Ends every session of the account, and returns the secret of a new one."""
     checked_hash = _check_password(site, email, current, address)
     new_hash = hash_password(new, email)
     with site.db.write() as connection:
         account = _still_holding(connection, email, checked_hash)
-        _store_password(connection, account.actor, account, new_hash)
+        _store_password(connection, account.actor, account, new_hash, keep_tokens)
         return start_session(connection, account.id)
 
 
-def set_password(site: Site, actor: Actor, account: Account, password: str) -> None:
+def set_password(
+    site: Site, actor: Actor, account: Account, password: str, keep_tokens: bool = False
+) -> None:
     actor.require_admin()
     new_hash = hash_password(password, account.email)
     with site.db.write() as connection:
-        _store_password(connection, actor, account, new_hash)
+        _store_password(connection, actor, account, new_hash, keep_tokens)
 
 
-def issue_password_link(site: Site, actor: Actor, account_id: int) -> str:
-    """The path at which to choose a password. The old password, sessions and links stop working."""
+def issue_password_link(site: Site, actor: Actor, account_id: int, keep_tokens: bool = False) -> str:
+    """The path at which to choose a password. The old password, sessions, links and tokens stop working."""
     actor.require_admin()
     secret = new_secret()
     with site.db.write() as connection:
-        _store_password(connection, actor, account_by_id(connection, account_id), None)
+        _store_password(connection, actor, account_by_id(connection, account_id), None, keep_tokens)
         connection.execute(
             insert(password_links).values(
                 account_id=account_id, secret_hash=hash_of(secret), expires_at=now() + LINK_LIFETIME
@@ -75,7 +80,10 @@ def use_password_link(site: Site, secret: str, password: str) -> str:
     new_hash = hash_password(password, account.email)
     with site.db.write() as connection:
         connection.execute(select(accounts.c.id).where(accounts.c.id == account.id).with_for_update())
-        _store_password(connection, account.actor, _linked_account(connection, secret), new_hash)
+        # What happens to the tokens was decided when the link was made.
+        _store_password(
+            connection, account.actor, _linked_account(connection, secret), new_hash, keep_tokens=True
+        )
         return start_session(connection, account.id)
 
 
@@ -115,10 +123,14 @@ def _linked_account(connection: Connection, secret: str) -> Account:
     return account_by_id(connection, account_id)
 
 
-def _store_password(connection: Connection, actor: Actor, account: Account, new_hash: str | None) -> None:
+def _store_password(
+    connection: Connection, actor: Actor, account: Account, new_hash: str | None, keep_tokens: bool
+) -> None:
     connection.execute(update(accounts).where(accounts.c.id == account.id).values(password_hash=new_hash))
     connection.execute(delete(password_links).where(password_links.c.account_id == account.id))
     end_all_sessions(connection, account.id)
+    if not keep_tokens:  # whoever knew the old password could have made one
+        revoke_all_tokens(connection, actor, account.id)
     audit.record(
         connection, actor, "account.set_password" if new_hash else "account.issue_link", account.email
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Select, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, insert, select, update
 
 from serendip.accounts import audit
 from serendip.accounts.actor import ALL_SCOPES, Actor, Scope
@@ -80,12 +80,13 @@ def list_tokens(site: Site, actor: Actor) -> list[Token]:
 def revoke_token(site: Site, actor: Actor, token_id: int) -> None:
     query = _tokens_of(actor).where(tokens.c.id == token_id)
     with site.db.write() as connection:
-        token = connection.execute(query).first()
-        if token is None:
+        if connection.execute(query).first() is None:
             raise NotFoundError(f"There is no token {token_id}.")
-        if token.revoked_at is None:
-            connection.execute(update(tokens).where(tokens.c.id == token_id).values(revoked_at=now()))
-            audit.record(connection, actor, "token.revoke", token.name, token.study_id)
+        _revoke(connection, actor, tokens.c.id == token_id)
+
+
+def revoke_all_tokens(connection: Connection, actor: Actor, account_id: int) -> None:
+    _revoke(connection, actor, tokens.c.account_id == account_id)
 
 
 def actor_for_token(site: Site, token: str) -> Actor | None:
@@ -103,6 +104,12 @@ def actor_for_token(site: Site, token: str) -> Actor | None:
         scopes=frozenset(row.scopes),
         only_study_id=row.study_id,
     )
+
+
+def _revoke(connection: Connection, actor: Actor, which: ColumnElement[bool]) -> None:
+    statement = update(tokens).where(which, tokens.c.revoked_at.is_(None)).values(revoked_at=now())
+    for name, study_id in connection.execute(statement.returning(tokens.c.name, tokens.c.study_id)).all():
+        audit.record(connection, actor, "token.revoke", name, study_id)
 
 
 def _tokens_of(actor: Actor) -> Select[*tuple[Any, ...]]:

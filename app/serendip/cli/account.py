@@ -56,8 +56,14 @@ def list_all() -> None:
 
 
 @_account.command("reset-password")
-def reset_password(email: Email, password_stdin: FromInput = False) -> None:
-    """Sign an account out everywhere, and print a one-time link at which to choose a new password."""
+def reset_password(
+    email: Email,
+    password_stdin: FromInput = False,
+    keep_tokens: Annotated[
+        bool, typer.Option("--keep-tokens", help="For a password that was only forgotten.")
+    ] = False,
+) -> None:
+    """End an account's sessions and API tokens, and print a one-time link for a new password."""
     from serendip.accounts.actor import OPERATOR
     from serendip.accounts.people import find_account
     from serendip.accounts.sign_in import set_password
@@ -66,10 +72,12 @@ def reset_password(email: Email, password_stdin: FromInput = False) -> None:
     site = open_site()
     account = find_account(site, email)
     if password_stdin:
-        set_password(site, OPERATOR, account, _read_password())
+        set_password(site, OPERATOR, account, _read_password(), keep_tokens)
         say(f"The password of {account.email} is changed.")
     else:
-        _print_link(site, account)
+        _print_link(site, account, keep_tokens)
+    if not keep_tokens:
+        say("Any API tokens of this account are revoked.")
 
 
 def _read_password() -> str:
@@ -78,10 +86,10 @@ def _read_password() -> str:
     return sys.stdin.readline().rstrip("\r\n")
 
 
-def _print_link(site: "Site", account: "Account") -> None:
+def _print_link(site: "Site", account: "Account", keep_tokens: bool = False) -> None:
     from serendip.accounts.actor import OPERATOR
     from serendip.accounts.sign_in import LINK_LIFETIME, issue_password_link
 
     where = "" if site.settings.public_url else " on your server"
     say(f"Open this{where} within {LINK_LIFETIME.days} days to choose the password:")
-    print(site.link(issue_password_link(site, OPERATOR, account.id)))
+    print(site.link(issue_password_link(site, OPERATOR, account.id, keep_tokens)))

@@ -2,6 +2,7 @@ import pytest
 
 from serendip.accounts import throttle
 from serendip.accounts.setup import setup_path
+from serendip.accounts.tokens import actor_for_token, create_token
 from tests.support.researcher import EMAIL, PASSWORD, Visitor, account, researcher, text_of
 
 
@@ -62,3 +63,12 @@ def test_changing_the_password_needs_the_current_one_and_signs_other_browsers_ou
     assert "not your current password" in text_of(refused)
     assert "is changed" in text_of(me.submit(refused, "Change password", current=PASSWORD, password=new))
     assert elsewhere.get("/admin").url.path == "/admin/sign-in"
+
+
+def test_changing_the_password_revokes_one_s_tokens_unless_the_box_is_ticked(site, app):
+    me, new = researcher(site, app), "otter vinyl cabbage lamp"
+    token = create_token(site, me.actor, "shop")
+    me.submit("/admin/account", "Change password", current=PASSWORD, password=new, keep_tokens="on")
+    assert actor_for_token(site, token)
+    me.submit("/admin/account", "Change password", current=new, password=PASSWORD)
+    assert actor_for_token(site, token) is None

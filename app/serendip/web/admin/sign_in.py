@@ -96,12 +96,23 @@ def account_page(request: Request) -> Response:
 
 @router.post("/account")
 async def change_password(
-    request: Request, site: SiteDep, actor: ActorDep, current: Typed = "", password: Typed = ""
+    request: Request,
+    site: SiteDep,
+    actor: ActorDep,
+    current: Typed = "",
+    password: Typed = "",
+    keep_tokens: Typed = "",
 ) -> Response:
     try:
         with blame("password", WeakPasswordError):
             secret = await _hashing(
-                signing_in.change_password, site, actor.name, current, password, _address(request)
+                signing_in.change_password,
+                site,
+                actor.name,
+                current,
+                password,
+                _address(request),
+                bool(keep_tokens),
             )
     except signing_in.WrongPasswordError:
         wrong = FormError({"current": "This is not your current password."})

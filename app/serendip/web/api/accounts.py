@@ -62,7 +62,7 @@ def set_account_role(site: SiteDep, actor: ActorDep, account_id: RowId, body: Ac
 
 @router.post("/{account_id}/password-link", status_code=201)
 def create_password_link(site: SiteDep, request: Request, actor: ActorDep, account_id: RowId) -> PasswordLink:
-    """Make a link at which to choose a password. The old password, sessions and links stop working."""
+    """Make a link at which to choose a password. The old password, sessions, links and tokens end."""
     return PasswordLink(url=full_url(site, request, issue_password_link(site, actor, account_id)))
 
 
