@@ -8,9 +8,12 @@ from serendip.accounts import audit
 from serendip.accounts.actor import Actor
 from serendip.datasets.dataset import find_dataset
 from serendip.design.document import design_to_data
+from serendip.design.domains import in_domain
+from serendip.design.editing import add_instrument, has_instrument
+from serendip.design.instruments import LIBRARY
 from serendip.design.paper import paper_design
 from serendip.design.study import StudyDesign
-from serendip.errors import ConflictError, SerendipError
+from serendip.errors import ConflictError, NotFoundError, SerendipError
 from serendip.infra.schema import now
 from serendip.infra.site import Site
 from serendip.studies.changes import change_study
@@ -57,6 +60,15 @@ def save_design(
         revision=study.revision if revision is None else revision,
         detail=", ".join(changed) or "no change",
     )
+
+
+def with_instrument(design: StudyDesign, key: str) -> StudyDesign:
+    """The library's questionnaire is worded for the design's kind of item."""
+    if key not in LIBRARY:
+        raise NotFoundError(f"The library has no such instrument. It has {', '.join(LIBRARY)}.")
+    if has_instrument(design, LIBRARY[key]):
+        return design
+    return in_domain(add_instrument(design, LIBRARY[key]), design.presentation.domain)
 
 
 def change_dataset(site: Site, actor: Actor, study: Study, dataset_name: str) -> Study:

@@ -9,6 +9,7 @@ from serendip.accounts.actor import Actor
 from serendip.datasets.arms import arm_obstacles, prepare_lineup
 from serendip.datasets.models import ModelRow, ensure_model, load_model, ready_model
 from serendip.datasets.requests import PICTURES, latest_job
+from serendip.infra.schema import now
 from serendip.infra.site import Site
 from serendip.jobs.queue import Handler, Job, enqueue, job_from_row
 from serendip.jobs.tables import jobs
@@ -28,6 +29,8 @@ def study_model(site: Site, study: Study) -> ModelRow | None:
 def obstacles(site: Site, study: Study) -> list[str]:
     """Why the study cannot launch yet, a sentence each."""
     found = arm_obstacles(site, study.dataset_id, study.design)
+    if study.state == "draft" and study.schedule.closes_at and study.schedule.closes_at <= now():
+        found.append("The closing time has passed. Save a later one, or none.")
     if (pictures := latest_job(site, study.dataset_id, PICTURES)) and not pictures.ended:
         found.append("The dataset's pictures are still being added.")
     if study_model(site, study) is None:

@@ -7,6 +7,7 @@ from serendip.infra.schema import now
 from serendip.participation import invitations
 from tests.support.fieldwork import people, whole_database
 from tests.support.participant import open_screen, take_survey
+from tests.support.shop import USERS
 from tests.support.study import open_study
 
 
@@ -30,6 +31,15 @@ def test_a_shop_mints_links_and_learns_whom_not_to_ask_again(site, client, api):
     again = mint(api, {"user_id": "张三"}, {"user_id": "u002"}).json()["invitations"]
     assert [invitation["spent"] for invitation in again] == [True, False]
     assert mint(api, {"user_id": " "}).status_code == mint(api, {"user_id": "a"}, days=0).status_code == 422
+
+
+def test_a_random_sample_of_the_log_leaves_out_those_who_have_started(site, client, api):
+    open_study(site)
+    first, _ = mint(api, sample=2).json()["invitations"]
+    take_survey(client, first["url"], stop_at="cei")
+    rest = mint(api, sample=10_000).json()["invitations"]
+    assert {invitation["user_id"] for invitation in rest} == set(USERS) - {first["user_id"]}
+    assert mint(api).status_code == mint(api, {"user_id": "a"}, sample=1).status_code == 422
 
 
 def test_clicks_go_when_their_invitation_expires(site, api, monkeypatch):

@@ -10,8 +10,7 @@ from serendip.participation.person import code_of, secret_of
 from serendip.participation.withdrawal import withdraw
 from serendip.results.erasure import erase_outdated
 from serendip.web.api.deps import ActorDep, StudyForFieldwork
-from serendip.web.api.recruiting import Moment
-from serendip.web.api.schemas import Body, Line, Reply
+from serendip.web.api.schemas import Body, Line, Moment, Reply
 from serendip.web.common import SiteDep
 
 router = APIRouter(prefix="/studies/{study}", tags=["Fieldwork"])

@@ -6,7 +6,7 @@ from fastapi import Depends, FastAPI
 
 from serendip.infra.site import Site
 from serendip.web import api
-from serendip.web.api.deps import BEARER
+from serendip.web.api.deps import BEARER, refuse_unknown_parameters
 from serendip.web.api.errors import DOCUMENTED_ERRORS, handle_errors
 from serendip.web.api.gate import PREFIX, Gate
 from serendip.web.api.idempotency import Idempotency
@@ -35,8 +35,9 @@ def create_api(site: Site) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.site = site
+    checks = [Depends(BEARER), Depends(refuse_unknown_parameters)]
     for router in routers_in(api):
-        app.include_router(router, prefix=PREFIX, dependencies=[Depends(BEARER)], responses=DOCUMENTED_ERRORS)
+        app.include_router(router, prefix=PREFIX, dependencies=checks, responses=DOCUMENTED_ERRORS)
     app.add_route("/api/docs", reference_page, include_in_schema=False)
     handle_errors(app)
     app.add_middleware(Idempotency, site=site)

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from fastapi import Depends, Path, Request
+from fastapi import Depends, Path, Request, params
+from fastapi.dependencies.utils import get_flat_params
 from fastapi.security import HTTPBearer
 
 from serendip.accounts.actor import Actor
+from serendip.errors import SerendipError
 from serendip.studies.access import Permission, find_study
 from serendip.studies.study import Study
 from serendip.web.common import SiteDep
@@ -14,6 +16,19 @@ from serendip.web.common import SiteDep
 BEARER = HTTPBearer(
     auto_error=False, description="A token from the dashboard or from `serendip token create`."
 )
+
+
+async def refuse_unknown_parameters(request: Request) -> None:
+    """A mistyped filter would otherwise answer with everything."""
+    if not request.query_params:
+        return
+    declared = get_flat_params(request.scope["route"].dependant)
+    known = [field.alias for field in declared if isinstance(field.field_info, params.Query)]
+    for name in request.query_params:
+        if name not in known:
+            raise SerendipError(
+                f"There is no parameter {name!r} here. It takes {', '.join(known) or 'none'}."
+            )
 
 
 async def _actor(request: Request) -> Actor:

@@ -41,14 +41,22 @@ def error_response(status: int, message: str = "", headers: Mapping[str, str] | 
     return Response(body, status, headers, "application/json")
 
 
+def _explain(error: RequestValidationError) -> str:
+    if isinstance(error.body, bytes):  # what `curl -d` sends
+        return "Send the body as JSON, with the header Content-Type: application/json."
+    return "; ".join(
+        f"{'.'.join(map(str, found['loc']))}: {found['msg'].removeprefix('Value error, ')}"
+        for found in error.errors()[:5]
+    )
+
+
 async def respond_to(request: Request, error: Exception) -> Response:
     if isinstance(error, SerendipError):
         return error_response(status_of(error), str(error))
     if isinstance(error, HTTPException):
         return error_response(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
-        findings = (f"{'.'.join(map(str, found['loc']))}: {found['msg']}" for found in error.errors()[:5])
-        return error_response(422, "; ".join(findings))
+        return error_response(422, _explain(error))
     if isinstance(error, (*OUTAGES, OSError)):
         return error_response(503, headers={"retry-after": "5"})
     return error_response(500)

@@ -1,32 +1,29 @@
 """Links into a study: the open one, a panel's, invitations and previews."""
 
-from datetime import UTC, datetime
-from typing import Annotated, Literal
+from datetime import datetime
+from typing import Annotated, Literal, Self
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import AwareDatetime, Field
+from pydantic import Field, model_validator
 
-from serendip.participation.invitations import MAX_CLICKS, MAX_DAYS, MAX_INVITATIONS, Invitee, invite
+from serendip.participation.invitations import (
+    MAX_CLICKS,
+    MAX_DAYS,
+    MAX_INVITATIONS,
+    Invitee,
+    invite,
+    users_of_log,
+)
 from serendip.participation.panels import panel_link
 from serendip.participation.previews import preview_path
 from serendip.participation.qr import qr_png, qr_svg
 from serendip.web.api.deps import ActorDep, StudyForFieldwork, StudyToView
-from serendip.web.api.schemas import Body, Line, Reply
+from serendip.web.api.schemas import Body, Line, Moment, Reply
 from serendip.web.common import SiteDep, full_url
 
 router = APIRouter(prefix="/studies/{study}", tags=["Fieldwork"])
 
 _QR_FORMATS = {"svg": (qr_svg, "image/svg+xml"), "png": (qr_png, "image/png")}
-
-Moment = Annotated[
-    AwareDatetime,
-    Field(
-        ge=datetime(1970, 1, 1, tzinfo=UTC),
-        le=datetime(9000, 1, 1, tzinfo=UTC),
-        description="With its zone.",
-        examples=["2026-03-01T14:30:00+08:00"],
-    ),
-]
 
 
 class Click(Body):
@@ -49,8 +46,20 @@ class InvitedUser(Body):
 
 
 class NewInvitations(Body):
-    users: list[InvitedUser] = Field(min_length=1, max_length=MAX_INVITATIONS)
+    users: list[InvitedUser] = Field([], max_length=MAX_INVITATIONS)
+    sample: int | None = Field(
+        None,
+        ge=1,
+        le=MAX_INVITATIONS,
+        description="Instead: up to this many random users of the log who have not started.",
+    )
     days: float = Field(30, gt=0, le=MAX_DAYS, description="How long the links last.")
+
+    @model_validator(mode="after")
+    def _one_or_the_other(self) -> Self:
+        if bool(self.users) == bool(self.sample):
+            raise ValueError("give either `users` or the size of a `sample`")
+        return self
 
 
 class InvitationReply(Reply):
@@ -79,6 +88,8 @@ def create_invitations(
 ) -> InvitationList:
     """A personal link for each user. All links of one user lead to the same response."""
     invitees = [invitee_of(user.user_id, user.clicks) for user in body.users]
+    if body.sample:
+        invitees = [Invitee(user_id) for user_id in users_of_log(site, study, body.sample)]
     origin = full_url(site, request, "")
     return InvitationList(
         invitations=[

@@ -1,16 +1,16 @@
 """Studies: their design, life cycle and plan."""
 
-from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Path, Query, Request
 from fastapi.responses import PlainTextResponse
-from pydantic import Field, model_validator
 
 from serendip.datasets.dataset import load_dataset
-from serendip.design.document import MAX_DESIGN_CHARACTERS, design_from_toml, design_to_toml
-from serendip.design.fieldwork import Schedule
+from serendip.design.document import design_to_toml
+from serendip.design.instruments import LIBRARY
+from serendip.design.starters import has_stock_consent
 from serendip.design.study import StudyDesign
+from serendip.design.untranslated import untranslated
 from serendip.errors import SerendipError
 from serendip.infra.site import Site
 from serendip.jobs.queue import get_job
@@ -18,76 +18,23 @@ from serendip.results.deletion import delete_study as delete_with_results
 from serendip.studies import drafts, lifecycle, readiness
 from serendip.studies.access import list_studies as studies_of
 from serendip.studies.plan import frozen_plan
-from serendip.studies.study import SLUG_PATTERN, State, Study
+from serendip.studies.study import Study
 from serendip.web.api.deps import ActorDep, StudyToEdit, StudyToManage, StudyToView
-from serendip.web.api.schemas import Body, JobReply, Line, Reply
+from serendip.web.api.schemas import JobReply
+from serendip.web.api.study_schemas import (
+    Copy,
+    DatasetChoice,
+    DesignChange,
+    NewStudy,
+    Readiness,
+    ScheduleChange,
+    StateChange,
+    StudyList,
+    StudyReply,
+)
 from serendip.web.common import SiteDep, attachment, full_url
 
 router = APIRouter(prefix="/studies", tags=["Studies"])
-
-Slug = Annotated[
-    str, Field(pattern=SLUG_PATTERN, description="Part of the study's link.", examples=["spring"])
-]
-
-
-class DesignSource(Body):
-    design: StudyDesign | None = Field(None, description="The design as JSON.")
-    toml: str | None = Field(
-        None, max_length=MAX_DESIGN_CHARACTERS, description="Or as the text of a design file."
-    )
-
-    @model_validator(mode="after")
-    def _not_both(self) -> Self:
-        if self.design and self.toml is not None:
-            raise ValueError("give the design as `design` or as `toml`, not both")
-        return self
-
-    def read(self) -> StudyDesign | None:
-        return self.design if self.toml is None else design_from_toml(self.toml)
-
-
-class NewStudy(DesignSource):
-    slug: Slug
-    dataset: Line = Field(examples=["shop"])
-
-
-class DesignChange(DesignSource):
-    revision: int | None = Field(None, description="Refuse the change unless the design is at this revision.")
-
-
-class Copy(Body):
-    slug: Slug
-
-
-class DatasetChoice(Body):
-    dataset: Line = Field(examples=["shop"])
-
-
-class StateChange(Body):
-    state: Literal["open", "paused", "closed"] = Field(examples=["paused"])
-
-
-class StudyReply(Reply):
-    slug: Slug
-    title: str = Field(examples=["Serendipity and satisfaction"])
-    state: State
-    simulated: bool
-    dataset: str = Field(examples=["shop"])
-    url: str = Field(description="The open link.", examples=["https://survey.example.org/s/spring"])
-    revision: int = Field(description="Rises with each change of the design.")
-    schedule: Schedule
-    plan_hash: str | None = Field(description="The SHA-256 of the plan that was frozen at launch.")
-    created_at: datetime
-    launched_at: datetime | None
-
-
-class StudyList(Reply):
-    studies: list[StudyReply]
-
-
-class Readiness(Reply):
-    obstacles: list[str] = Field(description="Why the study cannot launch yet.")
-    check: JobReply | None = Field(description="The latest pre-launch check.")
 
 
 def _reply(site: Site, request: Request, study: Study) -> StudyReply:
@@ -108,7 +55,9 @@ def list_studies(site: SiteDep, request: Request, actor: ActorDep) -> StudyList:
 @router.post("", status_code=201)
 def create_study(site: SiteDep, request: Request, actor: ActorDep, body: NewStudy) -> StudyReply:
     """Create a draft on an imported dataset. Without a design it is the study of Chen et al. (2019)."""
-    return _reply(site, request, drafts.create_study(site, actor, body.slug, body.dataset, body.read()))
+    return _reply(
+        site, request, drafts.create_study(site, actor, body.slug, body.dataset, body.starting_design())
+    )
 
 
 @router.get("/{study}")
@@ -159,6 +108,19 @@ def replace_design(
     return _reply(site, request, drafts.save_design(site, actor, study, design, body.revision))
 
 
+@router.put("/{study}/design/instruments/{instrument}")
+def add_instrument(
+    site: SiteDep,
+    request: Request,
+    actor: ActorDep,
+    study: StudyToEdit,
+    instrument: Annotated[str, Path(description=f"One of {', '.join(LIBRARY)}.", examples=["tipi"])],
+) -> StudyReply:
+    """Add what a draft lacks of one of the library's questionnaires, with its scales."""
+    design = drafts.with_instrument(study.design, instrument)
+    return _reply(site, request, drafts.save_design(site, actor, study, design))
+
+
 @router.put("/{study}/dataset")
 def change_dataset(
     site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: DatasetChoice
@@ -169,7 +131,7 @@ def change_dataset(
 
 @router.put("/{study}/schedule")
 def set_schedule(
-    site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: Schedule
+    site: SiteDep, request: Request, actor: ActorDep, study: StudyToEdit, body: ScheduleChange
 ) -> StudyReply:
     """Set the target size and the opening and closing times, before or after launch."""
     return _reply(site, request, lifecycle.set_schedule(site, actor, study, body))
@@ -188,7 +150,12 @@ def start_check(site: SiteDep, actor: ActorDep, study: StudyToEdit) -> JobReply:
 def get_readiness(site: SiteDep, study: StudyToEdit) -> Readiness:
     """What stands in the way of a launch, and the latest pre-launch check."""
     return Readiness.model_validate(
-        {"obstacles": readiness.obstacles(site, study), "check": readiness.latest_check(site, study)}
+        {
+            "obstacles": readiness.obstacles(site, study),
+            "stock_consent": has_stock_consent(study.design),
+            "untranslated": untranslated(study.design),
+            "check": readiness.latest_check(site, study),
+        }
     )
 
 

@@ -7,12 +7,11 @@ from starlette.datastructures import FormData
 from starlette.responses import Response
 
 from serendip.design import editing
-from serendip.design.domains import in_domain
 from serendip.design.instruments import LIBRARY
 from serendip.design.questionnaire import Choice, Likert, Page
 from serendip.design.study import StudyDesign
 from serendip.design.untranslated import lacking, page_wordings, question_wordings
-from serendip.errors import NotFoundError
+from serendip.studies.drafts import with_instrument
 from serendip.web.admin.deps import StudyToView
 from serendip.web.admin.editor.question_forms import ANSWER_SETS, answer_set_of, option_lines, with_question
 from serendip.web.admin.editor.saving import PREFIX, EditDep, render_editor
@@ -95,11 +94,7 @@ def save_page(edit: EditDep, name: str) -> Response:
 
 
 def _with_instrument(form: FormData, design: StudyDesign) -> StudyDesign:
-    instrument = LIBRARY.get(text(form, "instrument"))
-    if instrument is None:
-        raise NotFoundError("The library has no such instrument.")
-    reworded = in_domain(editing.add_instrument(design, instrument), design.presentation.domain)
-    return reworded.model_copy(update={"presentation": design.presentation})
+    return with_instrument(design, text(form, "instrument"))
 
 
 def _with_page(form: FormData, design: StudyDesign, name: str) -> StudyDesign:
