@@ -31,10 +31,8 @@ async function followJob(box) {
 }
 
 async function keepFresh(box) {
-  const wanted = make("input", { type: "checkbox", checked: true });
-  const label = make("label", { className: "choice muted small" });
-  label.append(wanted, "Update this page by itself");
-  box.after(label);
+  const wanted = document.getElementById("live");
+  wanted.parentElement.hidden = false;
   for (;;) {
     await pause(Number(box.dataset.seconds ?? 10));
     if (!wanted.checked || document.hidden || box.contains(document.activeElement)) continue;
@@ -94,6 +92,13 @@ function showUploading(form) {
   form.append(note);
 }
 
+// A second press would draw or create twice. It wakes again, since a download leaves the page in place.
+async function restBriefly(button) {
+  button.ariaDisabled = "true";
+  await pause(5);
+  button.ariaDisabled = null;
+}
+
 const noteActivity = () => fetch("/admin/active", { redirect: "manual" }).catch(() => null);
 
 // An edited form is sent only into a live session, so that signing in again cannot lose what was typed.
@@ -126,12 +131,15 @@ document.addEventListener("input", (event) => {
 document.addEventListener("change", showWhatApplies);
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (form.dataset.confirm && !confirm(form.dataset.confirm)) return event.preventDefault();
+  const button = event.submitter ?? form;
+  const question = button.dataset.confirm ?? form.dataset.confirm;
+  if (button.ariaDisabled || (question && !confirm(question))) return event.preventDefault();
   touched = true;
   if (form.matches(".changed")) {
     event.preventDefault();
-    sendIfSignedIn(form, event.submitter);
+    return sendIfSignedIn(form, event.submitter);
   }
+  if (form.method === "post") restBriefly(button);
   if (all("[type=file]", form).some((field) => field.files.length)) showUploading(form);
 });
 document.addEventListener("click", (event) => {

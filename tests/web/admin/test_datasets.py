@@ -25,7 +25,9 @@ def me(site, app):
 
 def upload(me, catalog=CATALOG, clicks=CLICKS, name="shop"):
     files = {"catalog": ("catalog.csv", catalog), "clicks": ("clicks.csv", clicks)}
-    return me.submit("/admin/datasets/new", "Upload and preview", files, name=name)
+    return me.submit(
+        me.submit("/admin/datasets/new", "Upload and preview", files), "Update the preview", name=name
+    )
 
 
 def answer(me, page):
@@ -80,10 +82,17 @@ def test_a_failed_import_says_why_and_leads_back_to_the_files(site, me, worker):
     assert not list(site.folder("uploads").iterdir())
 
 
-def test_a_bad_name_or_a_missing_file_stores_nothing(site, me):
-    assert "small letters" in text_of(upload(me, name="My Shop"))
-    assert "Choose a file" in text_of(me.submit("/admin/datasets/new", "Upload and preview", name="shop"))
+def test_a_missing_file_stores_nothing(site, me):
+    assert "Choose a file" in text_of(me.submit("/admin/datasets/new", "Upload and preview"))
     assert not list(site.folder("uploads").iterdir())
+
+
+@pytest.mark.parametrize(("name", "said"), [("My Shop", "small letters"), ("new", "Choose another")])
+def test_a_bad_name_is_mended_without_uploading_again(site, me, worker, name, said):
+    refused = me.submit(answer(me, upload(me)), "Import", name=name)
+    assert (refused.status_code, said in text_of(refused)) == (422, True)
+    me.submit(refused, "Import", name="my-shop")
+    assert wait_until(lambda: list_datasets(site, OPERATOR))[0].name == "my-shop"
 
 
 def test_a_dataset_gets_models_pictures_and_recommendations_and_is_deleted(site, me, worker):
@@ -130,7 +139,6 @@ def test_in_a_browser_from_two_files_to_a_built_model(site, live_url, browser, w
     page.get_by_role("link", name="Datasets", exact=True).click()
     page.get_by_role("link", name="Import a dataset").click()
     assert_accessible(page)
-    page.get_by_label("Name").fill("shop")
     for label, file in (
         ("Catalogue", catalog),
         ("Click log", clicks),
@@ -141,6 +149,7 @@ def test_in_a_browser_from_two_files_to_a_built_model(site, live_url, browser, w
     page.get_by_text("Change which column is which").first.click()
     page.get_by_text("Change how the file is read").first.click()
     assert_accessible(page)
+    page.get_by_label("Import under the name").fill("shop")
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_text("1 of 96 items have a stored picture").wait_for()
     page.get_by_text("Ready", exact=True).wait_for()

@@ -28,11 +28,11 @@ def fill(page, typed):
 
 def import_the_shop(page, folder):
     press(page, "Add a dataset", "link")
-    fill(page, {"Name": "grocer"})
     page.get_by_label("Catalogue").set_input_files(folder / "catalog.csv.gz")
     page.get_by_label("Click log").set_input_files(folder / "clicks.csv.gz")
     press(page, "Upload and preview")
     page.get_by_role("table").nth(1).wait_for()
+    fill(page, {"Import under the name": "grocer"})
     press(page, "Import")
     page.get_by_role("link", name="Create a study").wait_for()
     expect(page.get_by_role("main")).to_contain_text("67,872")

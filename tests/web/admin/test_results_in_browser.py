@@ -32,6 +32,11 @@ def test_from_the_overview_to_a_downloaded_report(site, page, worker):
     check(page)
     add_responses(site, study, made_up(study.design, 2))
     expect(page.locator(".stat strong").first).to_have_text("42", timeout=SLOW)
+    page.get_by_label("Live updates").uncheck()
+    page.wait_for_timeout(1000)  # an update may be on its way
+    add_responses(site, study, made_up(study.design, 1))
+    page.wait_for_timeout(4000)
+    expect(page.locator(".stat strong").first).to_have_text("42")
 
     page.get_by_role("link", name="Get the report").click()
     page.get_by_role("link", name="Run with other settings").click()

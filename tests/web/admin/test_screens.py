@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from serendip.accounts.sessions import end_all_sessions
 from serendip.accounts.setup import setup_path
+from serendip.accounts.tokens import list_tokens
 from serendip.resources import TEMPLATES
 from serendip.studies.study import load_study
 from serendip.web.admin.pages import environment
@@ -95,6 +96,23 @@ def test_an_edit_survives_the_end_of_its_session(site, live_url, browser):
     with page.expect_navigation():
         page.get_by_role("button", name="Save changes").click()
     assert load_study(site, "study").design.ethics.consent == {"en": "An hour's work"}
+
+
+def test_a_second_press_while_the_first_is_under_way_sends_nothing(site, live_url, browser):
+    page = browser.new_context().new_page()
+    sign_in(page, live_url, site)
+    page.goto(f"{live_url}/admin/tokens")
+    page.get_by_label("Name", exact=True).fill("Script")
+    press_twice = """button => {
+        const sent = [];
+        addEventListener("submit", event => sent.push(!event.defaultPrevented));
+        button.click();
+        button.click();
+        return sent;
+    }"""
+    with page.expect_navigation():
+        assert page.get_by_role("button", name="Create token").evaluate(press_twice) == [True, False]
+    assert len(list_tokens(site, account(site).actor)) == 1
 
 
 def test_the_editor_works_without_javascript(site, live_url, browser):

@@ -55,6 +55,20 @@ def test_a_draft_is_checked_and_launched_with_a_plan_that_has_its_hash(site, me,
     assert plan_hash == html.fromstring(me.get(f"{HOME}/launch").text).get_element_by_id("hash").value
 
 
+def test_launching_freezes_the_target_that_was_typed_but_not_saved(site, me):
+    draft_study(site, actor=me.actor)
+    assert me.submit(f"{HOME}/launch", "Launch the study", target_size="0").status_code == 422
+    assert load_study(site, "study").state == "draft"
+    me.submit(f"{HOME}/launch", "Launch the study", target_size="300")
+    assert "Target size: 300" in me.get(f"{HOME}/plan.md").text
+
+
+def test_the_template_s_translation_stays_at_hand_after_the_consent_is_edited(site, me):
+    draft_study(site, actor=me.actor)
+    page = me.submit(f"{HOME}/design/consent", "Save changes", consent="Write to name@example.org.")
+    assert "参与完全自愿" in text_of(page)
+
+
 def test_a_preview_runs_as_the_chosen_user_and_names_an_unknown_one(site, me, client):
     draft_study(site, actor=me.actor)
     page = me.submit(f"{HOME}/preview", "Start the preview", arm="ser_cf", user=USERS[0])

@@ -9,7 +9,6 @@ from anyio import to_thread
 from fastapi import APIRouter, Depends, Query, Request
 from starlette.responses import Response
 
-from serendip.datasets.dataset import check_dataset_name, own_namesake
 from serendip.datasets.requests import IMPORT, request_import, request_precomputed
 from serendip.datasets.uploads import Upload, discard_upload, find_upload
 from serendip.errors import NotFoundError, SerendipError
@@ -47,15 +46,12 @@ def new_dataset(request: Request, site: SiteDep) -> Response:
 @router.post("/datasets/new")
 def upload_dataset(request: Request, site: SiteDep, actor: ActorDep, form: Posted) -> Response:
     def upload() -> Response:
-        with blame("name"):
-            check_dataset_name(name := text(form, "name"))
-            own_namesake(site, actor, name)
         has_catalog = chosen_file(form, "catalog") is not None
         ids = {"clicks": receive(site, actor, form, "clicks", "clicks" if has_catalog else "orders").id}
         for kind in ("catalog", "pictures"):
             if chosen_file(form, kind):
                 ids[kind] = receive(site, actor, form, kind, kind).id
-        return redirect(request, _review_path(name, ids))
+        return redirect(request, _review_path("", ids))
 
     return attempt(request, upload, lambda: new_dataset(request, site))
 

@@ -1,4 +1,4 @@
-"""Trying a study, the pre-launch check, the launch and its plan."""
+"""Trying a study, the pre-launch check, the schedule, the launch and its plan."""
 
 import random
 from typing import Any
@@ -14,13 +14,15 @@ from serendip.design.untranslated import untranslated
 from serendip.errors import ConflictError, SerendipError
 from serendip.infra.site import Site
 from serendip.participation.previews import preview_path
-from serendip.studies.lifecycle import launch
+from serendip.studies.lifecycle import launch, set_schedule
 from serendip.studies.plan import frozen_plan
 from serendip.studies.readiness import latest_check, obstacles, request_check, study_model
 from serendip.studies.study import Study
 from serendip.web.admin.deps import ActorDep, Posted, StudyToEdit, StudyToView, may
 from serendip.web.admin.forms import FormError, text
 from serendip.web.admin.pages import attempt, redirect, render
+from serendip.web.admin.recruit import recruit_page
+from serendip.web.admin.schedule import typed_schedule
 from serendip.web.common import SiteDep, attachment
 
 router = APIRouter(prefix="/studies/{study}")
@@ -76,16 +78,36 @@ def launch_page(request: Request, site: SiteDep, study: StudyToView) -> Response
     )
 
 
+@router.post("/schedule")
+def save_schedule(
+    request: Request, site: SiteDep, actor: ActorDep, study: StudyToEdit, form: Posted
+) -> Response:
+    tab, page = ("recruit", recruit_page) if study.launched_at else ("launch", launch_page)
+
+    def save() -> Response:
+        set_schedule(site, actor, study, typed_schedule(form, study))
+        return redirect(request, f"/admin/studies/{study.slug}/{tab}", "The schedule is saved.")
+
+    return attempt(request, save, lambda: page(request, site, study))
+
+
 @router.post("/launch")
 def launch_study(
     request: Request, site: SiteDep, actor: ActorDep, study: StudyToEdit, form: Posted
 ) -> Response:
     def go() -> Response:
-        if study.state == "draft" and text(form, "revision") != str(study.revision):
-            raise ConflictError(
-                "The design was changed after you opened this page. Look it over, then launch."
+        if study.state == "draft":
+            if text(form, "revision") != str(study.revision):
+                raise ConflictError(
+                    "The design was changed after you opened this page. Look it over, then launch."
+                )
+            # The plan freezes the schedule that is on the page, whether or not it was saved.
+            schedule = typed_schedule(form, study)
+            launch(
+                site,
+                actor,
+                study if schedule == study.schedule else set_schedule(site, actor, study, schedule),
             )
-        launch(site, actor, study)
         return redirect(request, f"/admin/studies/{study.slug}/recruit", "The study is launched.")
 
     return attempt(request, go, lambda: launch_page(request, site, study))

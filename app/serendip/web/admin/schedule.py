@@ -1,37 +1,19 @@
-"""The target size and the opening times, which may change after launch."""
+"""The target size and the opening times, as typed in the study's time zone."""
 
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Request
 from starlette.datastructures import FormData
-from starlette.responses import Response
 
 from serendip.design.fieldwork import Schedule
-from serendip.studies.lifecycle import set_schedule
-from serendip.web.admin.deps import ActorDep, Posted, StudyToEdit
+from serendip.studies.study import Study
 from serendip.web.admin.forms import FormError, checked, filled, text
-from serendip.web.admin.launch import launch_page
-from serendip.web.admin.pages import attempt, redirect
-from serendip.web.admin.recruit import recruit_page
-from serendip.web.common import SiteDep
-
-router = APIRouter()
 
 
-@router.post("/studies/{study}/schedule")
-def save_schedule(
-    request: Request, site: SiteDep, actor: ActorDep, study: StudyToEdit, form: Posted
-) -> Response:
-    tab, page = ("recruit", recruit_page) if study.launched_at else ("launch", launch_page)
-
-    def save() -> Response:
-        zone = ZoneInfo(study.design.time_zone)
-        times = {name: _moment(form, name, zone) for name in filled(form, "opens_at", "closes_at")}
-        set_schedule(site, actor, study, checked(form, Schedule, filled(form, "target_size") | times))
-        return redirect(request, f"/admin/studies/{study.slug}/{tab}", "The schedule is saved.")
-
-    return attempt(request, save, lambda: page(request, site, study))
+def typed_schedule(form: FormData, study: Study) -> Schedule:
+    zone = ZoneInfo(study.design.time_zone)
+    times = {name: _moment(form, name, zone) for name in filled(form, "opens_at", "closes_at")}
+    return checked(form, Schedule, filled(form, "target_size") | times)
 
 
 def _moment(form: FormData, name: str, zone: ZoneInfo) -> datetime:

@@ -8,9 +8,10 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.responses import PlainTextResponse, Response
 
 from serendip.design.document import MAX_DESIGN_CHARACTERS, design_from_toml, design_to_data, design_to_toml
+from serendip.design.paper import CONSENT
 from serendip.design.study import StudyDesign
 from serendip.errors import SerendipError, TooLargeError
-from serendip.translations import available_languages
+from serendip.translations import available_languages, catalog
 from serendip.web.admin.deps import StudyToView
 from serendip.web.admin.editor.saving import PREFIX, EditDep, render_editor
 from serendip.web.admin.editor.wording import read_wording, required_wording
@@ -38,7 +39,8 @@ def save_basics(edit: EditDep) -> Response:
 
 @router.get("/consent")
 def consent_page(request: Request, study: StudyToView) -> Response:
-    return render_editor(request, study, "consent")
+    stock = {tag: catalog(tag)[CONSENT] for tag in study.design.languages if CONSENT in catalog(tag)}
+    return render_editor(request, study, "consent", stock_translations=stock)
 
 
 @router.post("/consent")
