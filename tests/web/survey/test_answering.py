@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import select, update
 
 from serendip.accounts.actor import OPERATOR
+from serendip.datasets.tables import items
 from serendip.design.paper import CONSENT
 from serendip.infra.schema import now
 from serendip.participation import moves
@@ -128,6 +129,14 @@ def test_picks_survive_searching_and_showing_more(site, client):
     chosen = [first[0], *[item for item in ITEMS[18:24] if item != first[0]][:2]]
     assert page.submit(pick=chosen).step == "perceptions"
     assert people(site)[0].picks == chosen
+
+
+def test_picks_that_share_a_name_are_told_apart_by_their_descriptions(site, client):
+    study = open_study(site)
+    with site.db.write() as connection:
+        connection.execute(update(items).where(items.c.item_id.in_(ITEMS[:2])).values(name="Plain Teapot"))
+    page = take_survey(client, study.path, stop_at="picks").submit(q="teapot")
+    assert sorted(re.findall(r"A (\w+) favourite", page.html)) == ["classic", "nordic"]
 
 
 def test_someone_whom_an_arm_cannot_serve_is_asked_again_and_then_gets_no_arm(site, client):
