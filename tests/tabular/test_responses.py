@@ -257,3 +257,10 @@ def test_limesurvey_s_own_codes_for_time_and_numbered_items(file):
 def test_an_arm_is_one_arm_however_its_accents_are_composed(file):
     given = [[arm, *ANSWERS[0]] for arm in ("Mod\u00e8le", "Mode\u0300le")]
     assert read_responses(file(as_csv([["arm", *NAMES], *given]))).table["algorithm"].nunique() == 1
+
+
+def test_the_other_box_is_no_answer_in_the_spss_file_of_qualtrics_either(tmp_path):
+    table = pd.DataFrame(ANSWERS, columns=CODES).assign(Q2=["Female", "Male"], Q2_3_TEXT="")
+    labels = [*TEXTS, "Gender - Selected Choice", "What is your gender? - Prefer to self-describe - Text"]
+    pyreadstat.write_sav(table, tmp_path / "a.sav", column_labels=labels)
+    assert read_responses(Source(tmp_path / "a.sav")).table["gender"].tolist() == ["female", "male"]

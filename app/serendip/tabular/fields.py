@@ -19,7 +19,10 @@ _DECORATIONS = (
     re.compile(rf"(.+?)\s*[(\[（](?:in )?(?:{_PLAIN_UNITS})[)\]）]"),
     re.compile(r"[Qq]?\d+\s*[.、:)]\s*(.+)"),
     re.compile(r"(\w+)\. .+"),
+    re.compile(r"(.+) - Selected Choice"),
 )
+# Qualtrics repeats a question over its "Other" box and its display order, which are not its answer.
+_ASIDE = re.compile(r".+ - .+ - Text|.+ - Display Order(?: - .+)?")
 _LONG_STATEMENT_BYTES = 12
 
 
@@ -48,7 +51,7 @@ class Field:
 
 
 def _keys(column: Column) -> list[str]:
-    names = [name.strip()[:2000] for name in column.names]
+    names = [name.strip()[:2000] for name in column.names if not _ASIDE.fullmatch(name[-500:].strip())]
     bare = [
         found[1] for name in names for pattern in _DECORATIONS if (found := pattern.fullmatch(name[:300]))
     ]

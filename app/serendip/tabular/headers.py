@@ -13,7 +13,6 @@ from serendip.tabular.options import ReadOptions
 _CANDIDATE_ROWS = 30
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/ T+Z-]*")
 _QUALTRICS_LABELS = {"responseid", "startdate", "enddate", "ipaddress", "responsetype", "recordeddate"}
-_QUALTRICS_ASIDE = re.compile(r".+ - .+ - Text|.+ - Display Order(?: - .+)?")
 _SURVEYMONKEY_LABELS = {"response", "openendedresponse"}
 
 
@@ -78,7 +77,7 @@ def _header_at(rows: Sequence[Row], start: int, fields: Sequence[Field], options
     elif _is_question_texts(top, below, fields) or (
         _is_import_ids(third) and 2 * _filled(top) > _filled(third)
     ):
-        columns, depth = [_coded(*names) for names in zip_longest(top, below, fillvalue="")], 2
+        columns, depth = [_column(*names) for names in zip_longest(top, below, fillvalue="")], 2
     else:
         columns, depth = [_column(name) for name in top], 1
     depth += _is_import_ids(third if depth == 2 else below)
@@ -95,12 +94,6 @@ def _header_at(rows: Sequence[Row], start: int, fields: Sequence[Field], options
 def _column(*names: str) -> Column:
     given = tuple(dict.fromkeys(" ".join(name.split()) for name in names if name.strip()))
     return Column(": ".join(given)[:500], given)
-
-
-def _coded(code: str, question: str) -> Column:
-    """Qualtrics repeats a question over its "Other" box and its display order, which are not its answer."""
-    column = _column(code, question.removesuffix(" - Selected Choice"))
-    return replace(column, names=column.names[:1]) if _QUALTRICS_ASIDE.fullmatch(question[-1000:]) else column
 
 
 def _is_import_ids(row: Row) -> bool:
