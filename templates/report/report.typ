@@ -21,6 +21,7 @@
   header-ascent: 45%,
   header: text(size: 9pt, weight: "bold", fill: rgb("#8a4500"), report.warning),
 )
+#show regex("\\b[A-Z][a-z]{2}-CF\\b"): box // the algorithms' names do not break at their hyphen
 #show heading.where(level: 1): set text(size: 14pt, fill: accent)
 #show heading.where(level: 2): set text(size: 11.5pt)
 #show heading: set block(above: 1.5em, below: 0.8em)

@@ -67,7 +67,7 @@ def test_the_findings_say_what_people_did_and_what_each_beta_is():
     [
         ((0.6, 0.2), "It also rose with serendipity"),
         ((0.6, -0.2), "It fell with serendipity"),
-        ((0.3, 0.28), "and serendipity (β = .28), with no clear strongest among them."),
+        ((0.3, 0.28), "and serendipity (β = .28), with no clearly strongest predictor."),
     ],
 )
 def test_predictors_are_ranked_and_likened_only_as_far_as_the_numbers_go(betas, sentence):
@@ -100,6 +100,29 @@ def test_arms_too_small_for_the_mediation_are_named():
     assert "Too few people saw" not in fielded().prose
 
 
+def test_a_claim_about_the_algorithms_names_those_that_it_rests_on():
+    def drop(analysis):
+        for test in analysis["arm_by_moderator"].values():
+            del test["slopes"]["nov_cf"], test["slopes"]["rel_cf"]
+
+    document = changed(fielded(), drop)
+    assert "the differences between HOT and Ser-CF" in words(document).replace("The diff", "the diff")
+    assert "Too few people saw Rel-CF and Nov-CF" in document.exhibits["arm-by-moderator"].note
+
+
+def test_the_tables_of_groups_say_where_their_intervals_come_from():
+    exhibits = fielded().document.exhibits
+    assert exhibits["paths-by-curiosity"].note.endswith("a bias-corrected bootstrap.")
+    assert exhibits["paths-by-age"].note.endswith("normal theory.")
+
+
+def test_word_keeps_a_figure_within_the_margins():
+    pictures = reading.word_file(fielded().file("docx")).inline_shapes
+    assert {(picture._inline.get("distL"), picture._inline.get("distR")) for picture in pictures} == {
+        ("0", "0")
+    }
+
+
 def test_a_defined_effect_is_a_main_result_and_tested_by_the_bootstrap():
     model = "serendipity ~ a*novelty\nsatisfaction ~ b*serendipity\nthrough := a*b"
     design = with_changes(small().design, {"model": model})
@@ -111,7 +134,7 @@ def test_a_defined_effect_is_a_main_result_and_tested_by_the_bootstrap():
 
 
 def test_a_model_of_ones_own_is_not_passed_off_as_the_papers():
-    published, caveat = "The main model has the paths that Chen", "not strictly comparable"
+    published, caveat = "The main path model is that of Chen", "not strictly comparable"
     assert (published in fielded().prose, caveat in fielded().prose) == (True, False)
     assert (published in latent().prose, caveat in latent().prose) == (False, True)
     assert "hypothesised model follows the hypotheses of Chen" in latent().prose

@@ -5,7 +5,7 @@ from PIL import Image
 
 from serendip.report.document import SIMULATED
 from tests.report.reading import pdf_pages
-from tests.report.studies import AWKWARD, CASES, own_design
+from tests.report.studies import AWKWARD, CASES, fielded, own_design
 from tests.support.browser import assert_accessible
 
 OVERLAPS = """() => [...document.querySelectorAll('svg')].flatMap(svg => {
@@ -48,6 +48,11 @@ def test_on_a_phone_it_fits_is_accessible_and_loads_nothing(show):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.evaluate("performance.getEntriesByType('resource').length") == 0
     assert_accessible(page)
+
+
+def test_on_a_phone_short_row_names_leave_room_for_the_numbers(show):
+    table = show(fielded(), 390).locator("#arm-means .scroll")
+    assert table.evaluate("box => box.scrollWidth - box.clientWidth") == 0
 
 
 def test_figures_and_tables_download(show):

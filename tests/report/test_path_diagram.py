@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from serendip.design.paper import COEFFICIENTS
 from serendip.report.figures.path_diagram import Edge, Node, Note, compose
+from serendip.report.metrics import text_width
 
 
 @st.composite
@@ -34,6 +35,11 @@ def assert_nothing_collides(scene):
 @given(models())
 def test_no_label_collides_in_any_model(model):
     assert_nothing_collides(compose(*model))
+
+
+def test_a_line_stops_well_short_of_a_minus_sign():
+    [label] = compose([Node("a", "A"), Node("b", "B")], [Edge("a", "b", (Note("−.52"),))]).labels
+    assert (label.size[0] - text_width("−.52", 9.5)) / 2 > 4
 
 
 def test_a_model_with_every_possible_path_is_laid_out():

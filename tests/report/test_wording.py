@@ -191,7 +191,7 @@ def test_a_study_too_small_says_what_it_cannot_compute():
     [
         "These responses are simulated",
         "These analyses were fixed before the first participant took part",
-        "in equal shares, in permuted blocks of 4",
+        "in equal shares, in permuted blocks of four",
         "100 neighbours and a time decay of α = 1 per day",
         "open link, which cannot guarantee that each person answered only once",
         "who had no history and picked a few items instead",

@@ -62,6 +62,11 @@ class Study:
     def arms(self, names: Iterable[str]) -> str:
         return listing(map(self.arm, self.in_order(names)))
 
+    def too_small(self, analysed: Iterable[str]) -> str:
+        """Names the arms that an analysis had to leave out, if any."""
+        absent = set(self.analysis["arms"]) - set(analysed)
+        return f"Too few people saw {self.arms(absent)} for this analysis." * bool(absent)
+
     def in_order(self, arms: Iterable[str]) -> list[str]:
         order = {name: place for place, name in enumerate(self.analysis["arms"])}
         return sorted(arms, key=lambda name: order.get(name, len(order)))

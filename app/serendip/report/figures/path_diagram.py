@@ -17,6 +17,7 @@ from serendip.report.metrics import text_width, wrap
 _NAME_SIZE, _LABEL_SIZE = 10.0, 9.5
 _LINE = 11.5
 _MARGIN = 4
+_CLEARANCE = 4.5  # a line that came closer to a number would read as its minus sign, or hide one
 _TIDY_TRIES = 4
 
 
@@ -140,7 +141,8 @@ def _node_size(node: Node) -> Point:
 
 
 def _notes_size(notes: Sequence[Note]) -> Point:
-    return max(text_width(note.text, _LABEL_SIZE, note.bold) for note in notes) + 3, len(notes) * _LINE
+    widest = max(text_width(note.text, _LABEL_SIZE, note.bold) for note in notes)
+    return widest + 2 * (_CLEARANCE if len(notes) == 1 else 1.5), len(notes) * _LINE
 
 
 def _draw_edge(canvas: Canvas, edge: Edge, points: Array) -> None:

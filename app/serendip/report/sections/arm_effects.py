@@ -9,7 +9,7 @@ from serendip.stats.results.arms import ArmEffect, ArmEffects
 
 _HEADER = ["Effect", "Points", "95% CI", f"In {italic('SD')}", BOOTSTRAP_P]
 _INFERENCE = (
-    "Intervals and tests come from a bias-corrected bootstrap, and are not adjusted for their number."
+    "Intervals and tests come from a bias-corrected bootstrap, and are not adjusted for multiple tests."
 )
 
 
@@ -19,14 +19,13 @@ def arm_effects(study: Study) -> Blocks:
         return
     mediator, outcome = study.name(effects["mediator"]), study.name(effects["outcome"])
     arms = study.in_order(effects["arms"])
-    absent = set(study.analysis["arms"]) - {effects["reference"], *arms}
     yield Heading(f"How the algorithms affect {outcome}")
     yield Paragraph(
         sentences(
             f"{see('arm-effects')} splits each algorithm’s effect on {outcome}, against "
             f"{study.arm(effects['reference'])}, into the part that runs through {mediator} and the rest.",
             *(_result(study, effects, arm) for arm in arms),
-            f"Too few people saw {study.arms(absent)} for this analysis." * bool(absent),
+            study.too_small([effects["reference"], *arms]),
         )
     )
     rows: list[list[str]] = []

@@ -23,6 +23,7 @@ from serendip.report.study import Blocks, Study
 from serendip.report.text import counted, italic, listing, out_of, plain, raised, see, sentences, spelt
 from serendip.stats.results.arms import Comparison, RankTest
 
+_LEVEL = "<\u00a0.05"
 _BARS_PER_FIGURE = 48
 _MOST_COLUMNS = 6  # more arms than this go down the page
 
@@ -53,10 +54,11 @@ def rank_table(
     sizes = {group: summary["n"] for test in tests.values() for group, summary in test["groups"].items()}
     groups = study.in_order(sizes)
     columns = [f"{name(group)}{raised(str(place))}" for place, group in enumerate(groups, start=1)]
-    superscripts = (
+    superscripts = sentences(
         f"Superscripts on a mean rank give the numbers of the {'groups' if label else 'algorithms'} that it "
-        "significantly exceeds "
-        f"({study.pairwise_test} tests, {italic('p')} < .05 after the {study.correction} correction)."
+        f"significantly exceeds ({study.pairwise_test} tests, {equals('p', _LEVEL)} after the "
+        f"{study.correction} correction).",
+        "" if label else study.too_small(groups),
     )
     if len(groups) > _MOST_COLUMNS:
         rows: list[list[str]] = []

@@ -8,7 +8,7 @@ from serendip.report.sections.comparison import rank_table
 from serendip.report.sections.findings import focus
 from serendip.report.sections.pairs import difference, later_first, oriented
 from serendip.report.study import Blocks, Study
-from serendip.report.text import italic
+from serendip.report.text import italic, sentences
 from serendip.stats.results.arms import ArmInteraction, RankTest
 
 _SOURCES = {"log": "Shop’s log", "invitation": "Invitation", "picks": "Own picks"}
@@ -141,8 +141,11 @@ def _interaction_tables(study: Study, tests: dict[str, ArmInteraction]) -> Block
             ]
             for variable, test in tests.items()
         ],
-        f"Slopes are in points for one standard deviation of {study.moderator}. {italic('F')} tests whether "
-        "they are equal. Holm’s correction is over the perceptions.",
+        sentences(
+            f"Slopes are in points for one standard deviation of {study.moderator}. {italic('F')} tests "
+            "whether they are equal. Holm’s correction is over the perceptions.",
+            study.too_small(arms),
+        ),
         [("", 1), ("Slope", len(arms)), ("", 4)],
     )
     rows: list[list[str]] = []

@@ -80,7 +80,7 @@ def group_diagram(study: Study, test: MultiGroup) -> Blocks:
     title = f"The path model among people high and low in {study.moderator}"
     marked = any(edge.notes[0].bold for edge in edges)
     note = sentences(
-        "Coefficients are standardised within each group.",
+        "Coefficients are standardised within each group, and their stars come from normal theory.",
         "Thick lines with bold numbers mark the paths that differ"
         if marked
         else "No single path differs significantly",

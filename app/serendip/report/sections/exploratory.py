@@ -120,7 +120,7 @@ def _screen(study: Study) -> Iterator[str]:
     others = [term for term in moderation["screen"].values() if not term["planned"]] if moderation else []
     found = [
         f"{study.name(term['cause'])} → {study.name(term['effect'])} "
-        f"({equals('β', bounded(term['estimate']))})"
+        f"(interaction {equals('β', bounded(term['estimate']))})"
         for term in sorted(others, key=lambda term: -abs(term["estimate"]))
         if significant(term["p_holm"])
     ]
@@ -158,8 +158,9 @@ def _searches(study: Study) -> Iterator[str]:
         )
     if indices := _modifications(study).get("Path model"):
         yield (
-            f"The largest modification index was {number(indices[0]['index'])}, for "
-            f"{_change(study, indices[0])} ({see('modification-indices')})."
+            "Among the additions examined, the largest modification index was "
+            f"{number(indices[0]['index'])}, for {_change(study, indices[0])} "
+            f"({see('modification-indices')})."
         )
     if (moderation := analysis.get("moderation")) and (screen := moderation["screen"].values()):
         real = sum(significant(term["p_holm"]) for term in screen)

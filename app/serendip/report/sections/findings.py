@@ -162,7 +162,7 @@ def drivers_of(study: Study, model: Model, outcome: str) -> str:
         alike = all(path["standardized"] * first["standardized"] > 0 for path in others)
         claim += f" It {'also ' * alike}{_directions(study, others)}." * clear
     elif rivals == others:
-        claim = f"{bold(name)} {_directions(study, real)}, with no clear strongest among them."
+        claim = f"{bold(name)} {_directions(study, real)}, with no clearly strongest predictor."
     else:
         leaders = study.names(path["cause"] for path in (first, *rivals))
         claim = f"{bold(f'{name} was most closely tied to {leaders}.')} It {_directions(study, real)}."
@@ -227,9 +227,11 @@ def algorithm_by_moderator(study: Study) -> str:
     tests = study.analysis.get("arm_by_moderator")
     if not tests:
         return ""
+    arms = {arm for test in tests.values() for arm in test["slopes"]}
+    gaps = f"the differences between {study.arms(arms) if study.too_small(arms) else 'algorithms'}"
     if varying := [variable for variable, test in tests.items() if significant(test["p_holm"])]:
-        return f"The differences between algorithms in {study.names(varying)} depended on {study.moderator}."
-    return f"There was no evidence that the differences between algorithms depend on {study.moderator}."
+        return f"{capital(gaps)} in {study.names(varying)} depended on {study.moderator}."
+    return f"There was no evidence that {gaps} depend on {study.moderator}."
 
 
 def _replication(study: Study) -> Iterator[str]:

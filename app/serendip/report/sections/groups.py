@@ -110,6 +110,7 @@ def _paths_by_group(study: Study, variable: str, test: MultiGroup) -> Table:
         rows.append([italic("R²"), *explained, *[""] * (3 + with_intervals)])
     names = [study.group(variable, group) for group in test["groups"]]
     tests = [f"Δ{italic('b')}", "95% CI"] if with_intervals else ["χ²"]
+    source = "a bias-corrected bootstrap" if "bootstrap" in models[0] else "normal theory"
     return Table(
         f"paths-by-{variable}",
         f"Paths by {study.name(variable)}",
@@ -117,7 +118,8 @@ def _paths_by_group(study: Study, variable: str, test: MultiGroup) -> Table:
         rows,
         "The tests of single paths are exploratory. They are Wald tests on the unstandardised weights"
         + (f" ({names[0]} minus {names[1]})" if with_intervals else "")
-        + ", with Holm’s correction over the paths.",
+        + ", with Holm’s correction over the paths."
+        + f" The intervals of β come from {source}." * with_intervals,
         [("", 1), *((name, width) for name in names), ("Difference", 3 + with_intervals)],
     )
 

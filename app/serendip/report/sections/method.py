@@ -10,7 +10,7 @@ from serendip.report.document import Bullets, Heading, Paragraph
 from serendip.report.record import versions
 from serendip.report.sections.algorithms import algorithms
 from serendip.report.study import Blocks, Study
-from serendip.report.text import counted, italic, listing, sentences
+from serendip.report.text import counted, italic, listing, sentences, spelt
 
 _SOFTWARE = {"python": "Python", "numpy": "NumPy", "scipy": "SciPy", "pandas": "pandas", "semopy": "semopy"}
 _CARD = {"image": "picture"}
@@ -122,7 +122,7 @@ def _allocation(study: Study) -> Iterator[str]:
     weights = [arm.weight for arm in arms]
     ratio = "in equal shares" if len(set(weights)) == 1 else f"in the ratio {':'.join(map(str, weights))}"
     how = (
-        f"in permuted blocks of {sum(weights)}"
+        f"in permuted blocks of {spelt(sum(weights))}"
         if allocation.method == "blocks"
         else "by an independent draw for each person"
     )
@@ -169,12 +169,13 @@ def _modelling(study: Study) -> Iterator[str]:
     model = study.analysis.get("path_model")
     if not model:
         return
-    if _same(study.plan.model, PUBLISHED_MODEL):
-        yield "The main model has the paths that Chen et al. (2019) published."
+    published = _same(study.plan.model, PUBLISHED_MODEL)
+    yield f"The main path model is {'that of Chen et al. (2019)' if published else 'this study’s own'}."
     if "hypothesised_model" in study.analysis and _same(study.plan.hypothesised_model, HYPOTHESISED_MODEL):
-        yield "A second, hypothesised model follows the hypotheses of Chen et al. (2019)."
+        whose = "their hypotheses" if published else "the hypotheses of Chen et al. (2019)"
+        yield f"A second, hypothesised model follows {whose}."
     yield (
-        "The path model was estimated by maximum "
+        "Estimation was by maximum "
         f"likelihood{' with semopy' if model['estimator'] == 'semopy' else ''}, treating the answers as "
         f"continuous. Following the conventions of Amos, χ² is ({italic('N')}\u00a0−\u00a01) times the "
         "minimum of the fit function, the variances and covariances of exogenous variables count as "

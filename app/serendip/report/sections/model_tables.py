@@ -10,7 +10,7 @@ from serendip.report.text import italic, sentences
 from serendip.stats.results.models import Effect, Fit, Model
 
 EFFECT_HEADER = (italic("b"), italic("SE"), "95% CI", "β", "95% CI", italic("p"))
-BOOTSTRAP_P = f"Bootstrap {italic('p')}"
+BOOTSTRAP_P = f"Bootstrap\u00a0{italic('p')}"
 _BOOTSTRAP_FLOOR = f"The number of samples limits how small the bootstrap {italic('p')} can be."
 _INDICES = (
     "CFI = comparative fit index; TLI = Tucker–Lewis index; GFI = goodness-of-fit index; AGFI = adjusted "

@@ -45,7 +45,7 @@ def _screening(study: Study) -> Iterator[str]:
         yield f"The answers of {counted(facts.withdrawn, 'person', 'people')} who withdrew were deleted."
     used = f"Of {counted(received, 'response')}, {spelt(analysed)} {was(analysed)} analysed"
     if analysed == received:
-        used = f"{capital(counted(received, 'response'))} {was(received)} received, and none was excluded"
+        used = f"There {was(received)} {counted(received, 'response')}, and none was excluded"
     yield f"{used} ({see('participant-flow')})."
     if analysed < received:
         reasons = (f"{reason} ({equals('n', count(n))})" for reason, n in _exclusions(study).items() if n)

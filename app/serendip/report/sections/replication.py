@@ -9,7 +9,8 @@ from serendip.report.text import italic, listing, out_of, see, sentences
 from serendip.stats.results.models import Replicated, Replication
 
 _VERDICTS = (
-    "Replicated = significant with the published sign; In CI = the published value lies within the interval."
+    "Replicated = significant by the normal-theory test, with the published sign; In CI = the published "
+    "value lies within the interval."
 )
 _OTHER_EQUATION = (
     "† This outcome has different predictors in the two models, so the values are not strictly comparable."

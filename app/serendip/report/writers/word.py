@@ -71,6 +71,9 @@ class _Writer:
     def figure(self, figure: Figure) -> None:
         run = self.file.add_paragraph(style="Figure").add_run()
         picture = run.add_picture(io.BytesIO(png(figure.drawing)), width=Pt(printed_width(figure)))
+        picture._inline.attrib.update(
+            {"distL": "0", "distR": "0"}
+        )  # or LibreOffice pushes it into the margin
         picture._inline.docPr.set("descr", figure.drawing.description)
 
     def table(self, table: Table) -> None:
