@@ -108,7 +108,7 @@ def _pair(
 
 def _cliff_interval(first: Floats, second: Floats, delta: float) -> Interval:
     """Cliff's (1996) asymmetric interval, from his consistent estimate of the variance."""
-    m, n = first.sum(), second.sum()
+    m, n = float(first.sum()), float(second.sum())
     if abs(delta) == 1:
         bound = (min(m, n) - Z95**2) / (min(m, n) + Z95**2)
         return sorted([delta * bound, delta])
@@ -116,8 +116,8 @@ def _cliff_interval(first: Floats, second: Floats, delta: float) -> Interval:
     losses = 1 - 2 * (first.cumsum() - first / 2) / m
     each = (m * n * (1 - delta**2) - first @ second) / ((m - 1) * (n - 1))
     by_first, by_second = first @ (wins - delta) ** 2 / (m - 1), second @ (losses - delta) ** 2 / (n - 1)
-    variance = max(((n - 1) * by_first + (m - 1) * by_second + each) / (m * n), (1 - delta**2) / (m * n - 1))
     rest = 1 - delta**2
+    variance = max(float(((n - 1) * by_first + (m - 1) * by_second + each) / (m * n)), rest / (m * n - 1))
     margin = Z95 * np.sqrt(variance * (rest**2 + Z95**2 * variance))
     return [limit / (rest + Z95**2 * variance) for limit in around(delta * rest, margin)]
 

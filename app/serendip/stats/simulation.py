@@ -186,7 +186,7 @@ def _calibrate(equation: _Equation, expected: Floats, rng: np.random.Generator) 
     """On the pilot sample: centre the variable, and give it the noise that brings its variance to one."""
     equation.by_arm = equation.by_arm - expected.mean()
     expected -= expected.mean()
-    residual = 1 - expected.var()
+    residual = 1 - float(expected.var())
     if residual < 0.05:
         raise SerendipError(f"These effects explain too much of '{equation.name}' for Likert answers.")
     item_share = (1 - _ITEM_CORRELATION) / (1 + (equation.items - 1) * _ITEM_CORRELATION)
