@@ -91,7 +91,7 @@ def test_a_design_of_ones_own():
     assert analysis["randomisation"]["assignment"]["expected"] == {"old": 5000, "new": 15_000}
     assert list(analysis["multi_group"]["country"]["sizes"]) == ["a", "b", "c"]
     assert min(analysis["scales"]["fresh"]["item_total"].values()) > 0.4
-    assert warns(analysis, "moderation of fresh -> joy was not tested")
+    assert warns(analysis, "moderation of Fresh → Joy was not tested")
     assert warns(analysis, "left one of its optional questions blank")
     assert list(analysis["unavailable"]) == ["replication"]
 

@@ -95,7 +95,7 @@ def test_a_tiny_group_is_left_out_of_the_multi_group_test():
     analysis = analysed(table)
     assert analysis["multi_group"]["gender"]["left_out"] == {"other": 4}
     assert analysis["multi_group"]["gender"]["df_difference"] == 17
-    assert warns(analysis, "'other' of Gender", "Too few responses")
+    assert warns(analysis, "“Another gender” of Gender", "Too few responses")
 
 
 def test_groups_that_cannot_be_formed():
@@ -209,7 +209,7 @@ def test_a_tiny_bootstrap_falls_back_on_normal_theory():
 def test_without_the_curiosity_scale_the_rest_is_the_same():
     table = responses()
     analysis = analysed(table.drop(columns=CEI))
-    assert analysis["unavailable"]["moderation"] == "The data has no answers to cei_1, cei_2 and 8 more."
+    assert analysis["unavailable"]["moderation"] == "The data have no answers to cei_1, cei_2 and 8 more."
     assert analysis["path_model"] == analysed(table)["path_model"]
     assert analysed(table.assign(**dict.fromkeys(CEI, np.nan))) == analysis
 
@@ -256,7 +256,7 @@ def test_any_small_and_damaged_table_gives_strict_json(count, coarse, emptied, d
 
 def test_a_moderator_that_follows_from_a_path_is_named_as_the_reason_for_not_testing_it():
     analysis = analysed(responses(), planned(moderator="satisfaction"))
-    assert warns(analysis, "novelty -> serendipity", "the moderator, Satisfaction, is an end of that path")
+    assert warns(analysis, "Novelty → Serendipity", "the moderator, Satisfaction, is an end of that path")
     assert not warns(analysis, "no such path")
 
 
@@ -280,3 +280,17 @@ def test_rounding_error_in_a_measure_breaks_no_ties():
     noisy = np.where(table["novelty"] > 4, 0.1 + 0.2, exact)
     first, second = (analysed(table.assign(measure_novelty=each))["measures"] for each in (exact, noisy))
     assert first == second
+
+
+def test_arms_that_happen_to_be_alike_do_not_get_a_narrow_interval():
+    half = responses().dropna(subset=STATEMENTS).head(24)
+    table = pd.concat([half.assign(algorithm=arm) for arm in ("hot", "ser_cf")], ignore_index=True)
+    test = analysed(table)["comparison"]["novelty"]
+    assert test["epsilon_squared"] == pytest.approx(0)
+    assert test["epsilon_squared_ci"][0] == 0
+    assert test["epsilon_squared_ci"][1] > 0.1
+
+
+def test_the_explained_variance_of_an_indicator_is_not_set_beside_the_paper_s():
+    model = "liking =~ satisfaction + purchase_intention\nserendipity ~ novelty\nliking ~ serendipity"
+    assert list(analysed(responses(), only_model(model))["replication"]["r2"]) == ["serendipity"]

@@ -9,8 +9,8 @@ from serendip.design.columns import is_reserved
 from serendip.design.fieldwork import Ethics, Presentation, Recruiting, TimeZone
 from serendip.design.model_syntax import check_model
 from serendip.design.plan import AnalysisPlan
-from serendip.design.questionnaire import Likert, Number, Page, Question, Scale
-from serendip.design.values import Label, Language, Value, require_distinct
+from serendip.design.questionnaire import Choice, Likert, Number, Page, Question, Scale
+from serendip.design.values import Label, Language, Value, in_language, require_distinct
 
 CURIOSITY = "curiosity"
 FIXED_STEPS = ("consent", "picks", "complete")
@@ -74,6 +74,13 @@ class StudyDesign(Value):
     def label(self, variable: str) -> str:
         named = self.scale(variable) or self.questions.get(variable)
         return (named and named.label) or variable.replace("_", " ").capitalize()
+
+    def group_label(self, variable: str, value: str) -> str:
+        """One answer to a choice question, or one side of a median split."""
+        question = self.questions.get(variable)
+        if isinstance(question, Choice):
+            return next((in_language(each.text) for each in question.options if each.value == value), value)
+        return value[:1].upper() + value[1:]
 
     def arm_label(self, name: str) -> str:
         own = next((arm.label for arm in self.arms if arm.name == name), "")

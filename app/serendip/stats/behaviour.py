@@ -26,7 +26,7 @@ class _Logistic:
 def behaviour(cases: Cases) -> dict[str, Behaviour]:
     present = [column for column in BEHAVIOURS if column in cases.numbers]
     if not present:
-        raise NotComputableError("The data does not say who revisited or bought the item.")
+        raise NotComputableError("The data do not say who revisited or bought the item.")
     return cases.notes.each(present, lambda column: _predict(cases, column))
 
 

@@ -108,12 +108,12 @@ class Cases:
     def column(self, name: str) -> Floats:
         if name not in self.numbers:
             absent = [item for item in items_of(self.design, name) if item not in self.numbers]
-            raise NotComputableError(f"The data has no answers to {listed(absent, 3)}.")
+            raise NotComputableError(f"The data have no answers to {listed(absent, 3)}.")
         return self.numbers[name]
 
     def groups(self, name: str) -> Groups:
         if name not in self.categories:
-            raise NotComputableError(f"The data has no {name} column, or that column is empty.")
+            raise NotComputableError(f"The data have no {name} column, or that column is empty.")
         return self.categories[name]
 
     def matrix(self, names: Sequence[str]) -> Floats:

@@ -60,7 +60,7 @@ def rates_by_group(groups: Groups, answers: Groups) -> dict[str, Rate]:
 
 def compare_rates(cases: Cases, arms: Groups, column: str, subject: str) -> Rates:
     if column not in cases.numbers:
-        raise NotComputableError(f"The data does not say anything about {subject}.")
+        raise NotComputableError(f"The data do not say anything about {subject}.")
     answers = yes_or_no(cases.numbers[column])
     test, rates = association(cases, arms, answers, subject), rates_by_group(arms, answers)
     differences = {key: _difference(rates[a], rates[b]) for key, (a, b) in pairs_of(list(rates)).items()}

@@ -54,7 +54,8 @@ def noncentrality_interval(statistic: float, df: int, level: float = 0.95) -> Fl
 
 def share_interval(statistic: float, df: int, total: float) -> Interval:
     """For an effect size of the form statistic / total. It always reaches up to the estimate."""
-    low, high = noncentrality_interval(statistic, df)
+    # Far below its df, a statistic fits no noncentrality at all, which is luck and not precision.
+    low, high = noncentrality_interval(max(statistic, df), df)
     return [min(low / total, 1.0), min(max(high, statistic) / total, 1.0)]
 
 

@@ -137,7 +137,7 @@ def _warn_of_untested(cases: Cases, spec: ModelSpec, paths: list[Path]) -> None:
         cause = "the model has no such path between observed variables"
         if path in spec.paths and spec.loadings.keys().isdisjoint(path):
             cause = f"the moderator, {moderator}, is an end of that path or follows from it in the model"
-        by_cause.setdefault(cause, []).append(path_key(*path))
+        by_cause.setdefault(cause, []).append(" → ".join(map(cases.label, path)))
     for cause, untested in by_cause.items():
         cases.notes.warn(f"The planned moderation of {listed(untested)} was not tested, because {cause}.")
 

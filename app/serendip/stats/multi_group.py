@@ -71,13 +71,14 @@ def _fit_each(
 ) -> tuple[dict[str, Solution], dict[str, Model]]:
     spec, label = main.structure.spec, cases.label(variable)
     members = {name: cases.take(rows) for name, rows in groups.rows()}
+    called = {name: f"group “{cases.design.group_label(variable, name)}” of {label}" for name in members}
     solutions, causes = {}, []
     for name, member in members.items():
         try:
             require_responses(member.n, SMALLEST_GROUP, "a group")
             solutions[name] = fit_model(member, spec, main)
         except NotComputableError as error:
-            causes.append(f"The group '{name}' of {label} could not be included. {error}")
+            causes.append(f"The {called[name]} could not be included. {error}")
     if len(solutions) < 2:
         raise NotComputableError(causes[0] if causes else f"Fewer than two groups of {label} have responses.")
     for cause in causes:
@@ -85,12 +86,12 @@ def _fit_each(
     smallest = min(solutions, key=lambda name: solutions[name].n)
     if solutions[smallest].n < _STABLE_GROUP:
         cases.notes.warn(
-            f"The group '{smallest}' of {label} has only {solutions[smallest].n} responses. In groups under "
+            f"The {called[smallest]} has only {solutions[smallest].n} responses. In groups under "
             f"{_STABLE_GROUP}, the multi-group test finds differences too easily."
         )
     models = {}
     for name, solution in solutions.items():
-        subject, draws = f"the group '{name}' of {label}", None
+        subject, draws = f"the {called[name]}", None
         if variable == cases.design.analysis.moderator:
             draws = resample(members[name], solution, members[name].complete(spec.observed), subject)
         models[name] = summarise(solution, cases.notes, subject, draws)

@@ -22,7 +22,7 @@ def find_outliers(cases: Cases) -> tuple[Flags, Outliers]:
     names, rule = cases.perceptions, cases.design.analysis.screening.outliers
     if not 0 < len(names) <= MAX_VARIABLES:
         raise NotComputableError(
-            f"Outliers are sought among 1 to {MAX_VARIABLES} perceptions, and the data has {len(names)}."
+            f"Outliers are sought among 1 to {MAX_VARIABLES} perceptions, and the data have {len(names)}."
         )
     values = cases.matrix(names)
     complete = ~has_blank(values)

@@ -44,7 +44,7 @@ def _assignment(everyone: Cases) -> Assignment:
     counts = np.array([found.get(name, 0) for name in names])
     require_responses(int(counts.sum()), 1, "a check of the randomisation")
     if len(names) < 2:
-        raise NotComputableError("The data has only one arm, so there is no randomisation to check.")
+        raise NotComputableError("The data have only one arm, so there is no randomisation to check.")
     planned = {arm.name: arm.weight for arm in design.arms}
     weights = np.array([planned[name] if set(names) <= set(planned) else 1 for name in names])
     expected = counts.sum() * weights / weights.sum()

@@ -36,7 +36,7 @@ def replication(model: Model, moderation: Moderation | None) -> Replication:
         "r2": {
             effect: {"paper": share, "value": model["r2"][effect]}
             for effect, share in paper.R_SQUARED.items()
-            if effect in model["r2"]
+            if effect in model["r2"] and any(path["effect"] == effect for path in model["paths"].values())
         },
     }
 

@@ -20,14 +20,14 @@ _ACCEPTABLE_ALPHA = 0.7
 
 
 def scale_quality(cases: Cases) -> dict[str, ScaleQuality]:
-    """Of each scale with several items, of which the data has any."""
+    """Of each scale with several items, of which the data have any."""
     scales = {
         scale.name: scale
         for scale in cases.design.scales
         if len(scale.items) > 1 and any(item in cases.numbers for item in scale.items)
     }
     if not scales and (absent := [cases.label(s.name) for s in cases.design.scales if len(s.items) > 1]):
-        raise NotComputableError(f"The data has no answers to the items of {listed(absent)}.")
+        raise NotComputableError(f"The data have no answers to the items of {listed(absent)}.")
     return cases.notes.each(scales, lambda name: _quality(cases, scales[name]))
 
 

@@ -93,7 +93,7 @@ def warn_of_rules_not_applied(responses: pd.DataFrame, cases: Cases, kept: Flags
             "had already answered. The tests treat all rows as independent, so p values are too small."
         )
     if rules.minimum_seconds and "duration" not in cases.numbers and kept.any():
-        warn("The minimum time could not be applied, because the data has no duration column.")
+        warn("The minimum time could not be applied, because the data have no duration column.")
     if rules.straight_lines and 1 < len(_statements(cases)) < FEWEST_FOR_STRAIGHT_LINE:
         warn(
             f"Nobody was excluded for giving one answer to all statements, because with fewer than "
