@@ -38,8 +38,8 @@ def test_a_crash_shows_no_internals_and_logs_no_message(api, monkeypatch, caplog
     def crash(*_):
         raise KeyError("a private answer".upper())
 
-    monkeypatch.setattr("serendip.web.api.studies.studies_of", crash)
-    response = api.get("/studies?secret=in-the-query")
+    monkeypatch.setattr("serendip.web.api.deps.find_study", crash)
+    response = api.get("/studies/study/responses?search=in-the-query")
     assert response.json() == {
         "error": {"code": "internal", "message": "Something went wrong on the server."}
     }
