@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from serendip.design.document import design_to_data, revise
 from serendip.design.facts import StudyFacts
 from serendip.report.document import Heading, Paragraph, Table
 from serendip.report.outline import compose
@@ -12,7 +13,7 @@ from serendip.report.study import Study
 from serendip.report.text import spans
 from serendip.results.plans import with_changes
 from tests.report import reading
-from tests.report.studies import CASES, Case, fielded, latent, small
+from tests.report.studies import CASES, Case, fielded, latent, own_design, small
 from tests.report.test_wording import said
 
 
@@ -53,7 +54,20 @@ def test_each_question_points_to_its_own_answer_labels():
     note = fielded().document.plain(table.note).replace("\u00a0", " ")
     letters = {row[0]: [s.text for s in spans(row[2]) if s.style == "raised"] for row in table.data_rows}
     assert (letters["Novelty"], letters["CEI-II 1"], letters["Age"]) == (["a"], ["b"], [])
-    assert re.fullmatch(r"a 1 = Strongly disagree, .*\. b 1 = Very slightly or not at all, .*", note)
+    assert re.fullmatch(
+        r"\(R\) marks .*\. a 1 = Strongly disagree, .*\. b 1 = Very slightly or not at all, .*", note
+    )
+
+
+def test_the_questionnaire_marks_reversed_items():
+    rows = own_design().document.exhibits["questionnaire"].data_rows
+    assert [row[1] for row in rows if row[0].endswith(" (R)")] == ["About trust_2"]
+
+
+def test_a_negative_alpha_is_not_excused():
+    document = changed(fielded(), lambda analysis: analysis["scales"]["curiosity"].update(alpha=-0.2))
+    assert "their mean should not be used" in document.exhibits["reliability"].note
+    assert not fielded().document.exhibits["reliability"].note
 
 
 def test_the_findings_say_what_people_did_and_what_each_beta_is():
@@ -161,6 +175,25 @@ def test_a_plan_that_was_never_frozen_is_not_headed_as_planned():
 def test_a_page_may_end_only_between_groups_or_well_within_a_long_one(groups, runs):
     rows = [row for size in groups for row in (["Heading"], *[["a", "b"]] * size)]
     assert [len(run) for run in Table("key", "Title", ["A", "B"], rows).runs] == runs
+
+
+def test_a_questionnaire_of_long_statements_loses_none_at_the_foot_of_a_page():
+    pages = design_to_data(small().design)["pages"]
+    for number, question in enumerate(pages[0]["questions"]):
+        question["text"] = "A long statement. " * 50 + f"End{number}."
+    case = Case(small(3).responses, revise(small().design, pages=pages), small().facts)
+    text = reading.all_text("pdf", case.file("pdf"))
+    assert re.findall(r"End(\d)", text) == list("012345678")
+
+
+def test_one_of_two_algorithms_is_not_above_every_other():
+    analysis = copy.deepcopy(fielded().analysis)
+    wins = {"ser_cf": ["hot", "rel_cf", "nov_cf"]}
+    analysis["comparison"]["relevance"] |= {"outperforms": wins, "p": 0.001, "p_holm": 0.001}
+    analysis["comparison"]["relevance"]["mean_ranks"]["ser_cf"] = 900
+    assert "above every other" in said(fielded(), analysis)
+    analysis["arms"] = ["hot", "ser_cf"]
+    assert "Ser-CF was rated higher in relevance" in said(fielded(), analysis)
 
 
 def test_word_and_the_pdf_break_a_table_between_its_groups():

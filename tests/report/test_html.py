@@ -51,8 +51,9 @@ def test_on_a_phone_it_fits_is_accessible_and_loads_nothing(show):
 
 
 def test_on_a_phone_short_row_names_leave_room_for_the_numbers(show):
-    table = show(fielded(), 390).locator("#arm-means .scroll")
-    assert table.evaluate("box => box.scrollWidth - box.clientWidth") == 0
+    page = show(fielded(), 390)
+    for key in ("arm-means", "behaviour-pairs", "slope-differences"):
+        assert page.locator(f"#{key} .scroll").evaluate("box => box.scrollWidth - box.clientWidth") == 0, key
 
 
 def test_figures_and_tables_download(show):

@@ -13,6 +13,7 @@ from serendip.report.text import Span, spans, unstyled
 
 SIMULATED = "Simulated data: a program made these responses. They say nothing about real people."
 _MOST_ROWS_TOGETHER = 15
+_WORDY = 150  # characters in a cell; 15 such rows might not fit on one page
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,9 @@ class Table:
     @cached_property
     def runs(self) -> list[Sequence[Sequence[str]]]:
         """The rows, in the stretches between which a page may end: whole groups, where they are short."""
+        if any(len(cell) > _WORDY for row in self.data_rows for cell in row):
+            starts = [0, *(place for place in range(1, len(self.rows)) if len(self.rows[place - 1]) > 1)]
+            return self._cut(starts)
         if len(self.rows) <= _MOST_ROWS_TOGETHER:
             return [self.rows]
         groups = sorted({0, *(place for place, row in enumerate(self.rows) if len(row) == 1)})
@@ -90,6 +94,9 @@ class Table:
             for first, end in pairwise([*groups, len(self.rows)])
             for start in (range(first, end - 3, 4) if end - first > _MOST_ROWS_TOGETHER else [first])
         ]
+        return self._cut(starts)
+
+    def _cut(self, starts: list[int]) -> list[Sequence[Sequence[str]]]:
         return [self.rows[start:end] for start, end in pairwise([*starts, len(self.rows)])]
 
     @property

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 from serendip.design.facts import StudyFacts
 from serendip.design.plan import AnalysisPlan
-from serendip.design.questionnaire import Choice
 from serendip.design.study import StudyDesign
-from serendip.design.values import in_language
 from serendip.report.apa import significant
 from serendip.report.document import Block
 from serendip.report.text import capital, listing
@@ -72,12 +70,7 @@ class Study:
         return sorted(arms, key=lambda name: order.get(name, len(order)))
 
     def group(self, variable: str, value: str) -> str:
-        """One side of a median split, or one answer to a choice question."""
-        question = self.design.questions.get(variable)
-        if isinstance(question, Choice):
-            texts = {option.value: in_language(option.text) for option in question.options}
-            return texts.get(value, value)
-        return capital(value)
+        return self.design.group_label(variable, value)
 
     def arrow(self, key: str) -> str:
         """A key such as "curiosity x novelty -> serendipity", within a sentence."""

@@ -111,12 +111,10 @@ def _other_perceptions(study: Study, tests: dict[str, RankTest]) -> str:
             won[best].append(variable)
         else:
             unclear.append(variable)
+    above = "above every other algorithm" if len(study.analysis["arms"]) > 2 else "rated higher"
     return sentences(
         bold("Other perceptions."),
-        *(
-            f"{study.arm(arm)} was above every other algorithm in {study.names(names)}."
-            for arm, names in won.items()
-        ),
+        *(f"{study.arm(arm)} was {above} in {study.names(names)}." for arm, names in won.items()),
         f"The algorithms differed in {study.names(unclear)}, without one above all others."
         if unclear
         else "",

@@ -53,12 +53,18 @@ def questionnaire(study: Study) -> Blocks:
     )
     # A letter ties each range to its labels in the note.
     letters = {labels: raised(letter) for labels, letter in zip(labellings, cycle(ascii_lowercase))}
+    turned = {item for scale in study.design.scales for item in scale.reversed}
     rows: list[list[str]] = []
     for page, questions in asked:
         rows.append([in_language(page.title)])
-        rows += [[study.label(q.name), in_language(q.text), _answers(q, letters)] for q in questions]
+        rows += [
+            [study.label(q.name) + " (R)" * (q.name in turned), in_language(q.text), _answers(q, letters)]
+            for q in questions
+        ]
     note = sentences(
         "" if study.run_here else "This is the wording that the analysis assumes; the data do not record it.",
+        "(R) marks an item that is reverse-scored."
+        * any(q.name in turned for _, questions in asked for q in questions),
         *(f"{letter}\u00a0{labels}." for labels, letter in letters.items()),
     )
     if rows:

@@ -27,7 +27,11 @@ def scales(study: Study) -> Blocks:
         for name, quality in qualities.items()
     ]
     short = any(len(quality["item_total"]) == 2 for quality in qualities.values())
-    note = "A low α is to be expected of a scale of two items that is meant to cover a broad trait." * short
+    note = sentences(
+        "A low α is to be expected of a scale of two items that is meant to cover a broad trait." * short,
+        "A negative α means that the items disagree, so their mean should not be used."
+        * any(quality["alpha"] < 0 for quality in qualities.values()),
+    )
     header = ["Scale", "Items", italic("n"), "Cronbach’s α", "95% CI"]
     yield Table("reliability", "Reliability of the scales", header, rows, note)
     for name, quality in qualities.items():

@@ -116,6 +116,7 @@ class _Writer:
         first = 0
         for text, span in table.spanners:
             cell = row.cells[first].merge(row.cells[first + span - 1])
+            cell._tc.get_or_add_tcPr().append(element("w:vAlign", val="bottom"))
             paragraph = self.fill(cell.paragraphs[0], text)
             paragraph._p.style = style
             paragraph.paragraph_format.keep_with_next = True

@@ -17,8 +17,8 @@ from serendip.report.writers.columns import PADDING
 _FONT = "Times New Roman"
 _STYLES = {  # size, space before, space after, traits
     "Normal": (11, 0, 0, ""),
-    "Body Text": (11, 0, 7, ""),
-    "List Bullet": (11, 0, 4, ""),
+    "Body Text": (10.5, 0, 5, ""),
+    "List Bullet": (10.5, 0, 3, ""),
     "Title": (20, 0, 4, "bold"),
     "Subtitle": (11, 0, 10, ""),
     "Heading 1": (14, 16, 6, "bold keep"),
@@ -26,7 +26,7 @@ _STYLES = {  # size, space before, space after, traits
     "Exhibit Number": (10.5, 10, 1, "bold keep"),
     "Caption": (10.5, 0, 5, "italic keep"),
     "Figure": (11, 0, 0, "keep"),
-    "Exhibit Note": (9, 4, 12, ""),
+    "Exhibit Note": (9, 4, 10, ""),
     "Reference": (10, 0, 4, ""),
     "Code": (8.5, 2, 8, ""),
     "Header": (9, 0, 0, "bold"),
@@ -43,7 +43,7 @@ def prepare(file: Document, title: str, warning: str) -> None:
         layout = style.paragraph_format
         layout.space_before, layout.space_after = Pt(before), Pt(after)
         layout.keep_with_next = "keep" in traits
-        layout.line_spacing = 1.15 if name in ("Body Text", "List Bullet") else 1
+        layout.line_spacing = 1.1 if name in ("Body Text", "List Bullet") else 1
     reference = file.styles["Reference"].paragraph_format
     reference.left_indent, reference.first_line_indent = Pt(24), Pt(-24)
     file.styles["Code"].font.name = "Courier New"
@@ -57,7 +57,7 @@ def table_style(file: Document, size: float, flush: bool) -> str:
     name = f"Table {'Number' if flush else 'Text'} {size:g}"
     if name not in file.styles:
         layout = _style(file, name, size).paragraph_format
-        layout.space_before = layout.space_after = Pt(1.5)
+        layout.space_before = layout.space_after = Pt(1)
         layout.alignment = WD_ALIGN_PARAGRAPH.RIGHT if flush else WD_ALIGN_PARAGRAPH.LEFT
     return str(file.styles[name].style_id)
 
