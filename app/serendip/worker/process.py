@@ -16,14 +16,17 @@ def run_worker(*, supervised: bool) -> None:
         os.nice(15)  # participants come first
     if supervised:
         threading.Thread(target=_stop_with_parent, daemon=True).start()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        from serendip.infra.logs import configure_logging
-        from serendip.infra.site import open_site
-        from serendip.worker.loop import work
+    # With no job in hand yet a signal may just end it; an exception raised amid imports can get lost.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    from serendip.infra.logs import configure_logging
+    from serendip.infra.site import open_site
+    from serendip.worker.loop import work
 
-        site = open_site()
-        configure_logging(site.settings.log_level)
+    site = open_site()
+    configure_logging(site.settings.log_level)
+    with suppress(KeyboardInterrupt):
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, signal.default_int_handler)
         work(site, threading.Event())
 
 
