@@ -1,6 +1,7 @@
 """Against lavaan and R: on the public data, and on fixtures/responses.csv, which regenerate.R simulates."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -8,8 +9,8 @@ from serendip.design.paper import PUBLISHED_MODEL, paper_design
 from serendip.stats.descriptives import lilliefors_p
 from serendip.tabular.options import Source
 from serendip.tabular.responses import read_responses
-from tests.stats.studies import analysed, from_r, mismatches, only_model, planned, responses, warns
-from tests.support.outside import shared_file
+from tests.stats.studies import FIXTURES, analysed, from_r, mismatches, only_model, planned, responses, warns
+from tests.support.outside import rscript, shared_file
 
 ALL_ROWS = {"straight_lines": False}
 
@@ -54,6 +55,19 @@ def test_modification_indices_are_lavaans(name):
         same = known.get(found["syntax"]) or known.get(f"{right} {operator} {left}")
         # lavaan does not list the covariance along a path. Here the reverse path has the same index.
         assert mismatches(same or {"index": known[f"{left} ~ {right}"]["index"]}, found, 1e-3) == []
+
+
+def test_the_largest_modification_index_can_be_a_path_into_a_factor():
+    syntax = "quality =~ relevance + novelty + serendipity; satisfaction ~ quality + timeliness"
+    script = """fit <- lavaan::sem(commandArgs(TRUE)[1], read.csv(commandArgs(TRUE)[2]),
+            likelihood = "wishart", fixed.x = FALSE)
+        cat(subset(lavaan::modindices(fit), lhs == "quality" & op == "~" & rhs == "timeliness")$mi)"""
+    command = [rscript("lavaan"), "-e", script, syntax, FIXTURES / "responses.csv"]
+    expected = float(subprocess.check_output(command))
+    model = analysed(responses(), only_model(syntax, screening=ALL_ROWS))["path_model"]
+    largest = model["modification_indices"][0]["index"]
+    found = {each["syntax"]: each["index"] for each in model["modification_indices"]}
+    assert [largest, found["quality ~ timeliness"]] == pytest.approx([expected] * 2, 1e-3)
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def modification_indices(solution: Solution) -> list[Modification]:
 
 
 def _candidates(solution: Solution) -> list[Term]:
-    """Cross-loadings, paths into an outcome that make no loop, and covariances of residuals."""
+    """Cross-loadings, paths into an outcome or a factor that make no loop, and covariances of residuals."""
     spec, place = solution.structure.spec, solution.structure.place
     indicators = [name for name in spec.observed if any(name in each for each in spec.loadings.values())]
     structural = list(dict.fromkeys(name for path in spec.paths for name in path))
@@ -86,7 +86,8 @@ def _candidates(solution: Solution) -> list[Term]:
     terms += [
         Term(effect, "~", cause)
         for effect, cause in permutations(structural, 2)
-        if effect in spec.regressions and not downstream[place[cause], place[effect]]
+        if (effect in spec.regressions or effect in spec.loadings)
+        and not downstream[place[cause], place[effect]]
     ]
     for residuals in (indicators, list(spec.regressions)):
         terms += [Term(first, "~~", second) for first, second in combinations(residuals, 2)]
