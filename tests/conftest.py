@@ -146,6 +146,16 @@ def live_url(app):
     thread.join()
 
 
+@pytest.fixture(scope="session")
+def chinese_font():
+    import typst
+
+    try:
+        typst.compile("惊喜".encode(), format="pdf", pdf_standards=["a-2b"], timestamp=0)
+    except typst.TypstError:
+        pytest.skip("no font with Chinese is installed")
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

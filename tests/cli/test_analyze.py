@@ -53,7 +53,7 @@ def test_the_untouched_public_files_match_the_reference(data, reference):
     )
 
 
-def test_one_run_writes_every_format_and_prints_the_findings(folder):
+def test_one_run_writes_every_format_and_prints_the_findings(folder, chinese_font):
     outs = [word for format in FORMATS for word in ("--out", f"report.{format.upper()}")]
     done = run_serendip("analyze", "answers.csv", "--title", "惊喜 $x$", *outs)
     assert "- Serendipity " in done.stdout

@@ -149,7 +149,7 @@ def test_every_sentence_is_in_every_format(format):
 
 
 @pytest.mark.parametrize("format", DOCUMENTS)
-def test_a_title_and_labels_appear_as_typed(format):
+def test_a_title_and_labels_appear_as_typed(format, chinese_font):
     text = tidy(reading.all_text(format, own_design().file(format)))
     for typed in (AWKWARD, "=1+1 趣味 $x$ <b>", "#import 甲"):
         assert typed.replace(" ", "") in text.replace(" ", "")
@@ -160,7 +160,7 @@ def test_the_json_and_the_bundle_keep_the_title():
     assert AWKWARD in reading.members(own_design().file("zip"))["README.txt"]
 
 
-def test_text_never_becomes_a_formula_or_an_element():
+def test_text_never_becomes_a_formula_or_an_element(chinese_font):
     case = retitled(own_design(), "=1+1")
     book = reading.workbook(case.file("xlsx"))
     assert book["Report"]["A2"].value == "=1+1"
@@ -181,7 +181,7 @@ def test_control_characters_in_a_files_own_words_are_dropped(format):
     assert "ab.csv" in text
 
 
-def test_simulated_data_says_so_on_every_page_and_in_every_file():
+def test_simulated_data_says_so_on_every_page_and_in_every_file(chinese_font):
     case = own_design()
     assert all(SIMULATED in page for page in reading.pdf_pages(case.file("pdf")))
     assert reading.word_file(case.file("docx")).sections[0].header.paragraphs[0].text == SIMULATED
@@ -229,7 +229,7 @@ def test_english_needs_no_installed_font_and_html_needs_none_at_all(no_system_fo
 
 
 @pytest.mark.parametrize("format", ["json", "html", "pdf", "xlsx", "zip"])
-def test_a_stored_report_gives_the_same_file_again(format):
+def test_a_stored_report_gives_the_same_file_again(format, chinese_font):
     case = own_design()
     stored = json.loads(case.file("json"))
     assert render(format, stored, case.design, case.facts, case.responses) == case.file(format)
@@ -253,7 +253,7 @@ def test_json_loads_no_document_library():
     assert done.stdout.strip() == "set()"
 
 
-def test_one_exhibit_can_be_had_alone():
+def test_one_exhibit_can_be_had_alone(chinese_font):
     case = own_design()
     about = (case.analysis, case.design, case.facts)
     listed = {exhibit.key: exhibit for exhibit in list_exhibits(*about)}
