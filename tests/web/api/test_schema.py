@@ -17,8 +17,9 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,re
 
 @pytest.mark.both_databases
 @pytest.mark.timeout(1800)
-def test_no_server_error_and_no_breach_of_the_schema(site, app, live_url, worker, tmp_path):
+def test_no_server_error_and_no_breach_of_the_schema(site, app, live_url, tmp_path, request):
     world = build_world(site, app)
+    request.getfixturevalue("worker")  # only now, or it would take the jobs that the world waits for
     draft_study(site, slug="draft")
     del world.ids["token_id"]
     parameters = "\n".join(f"{name} = {value!r}" for name, value in world.ids.items())
