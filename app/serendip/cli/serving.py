@@ -47,6 +47,7 @@ def run_server(
             proxy_headers=bool(site.settings.trusted_proxies),
             forwarded_allow_ips=list(site.settings.trusted_proxies),
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+            timeout_keep_alive=75,  # in a rush, the request after a redirect can miss the default of 5
             timeout_worker_healthcheck=60,
         )
 
